@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint .ci/constraints.txt
+
+.PHONY: demo test lint bench install
+
+demo: install  ## Simulate a small study, analyse it and print the table
+	$(BIN)/snakemake --cores all --quiet rules reason
+	@$(BIN)/neuroreuse table results/demo
+
+test: .venv/dev
+	$(BIN)/pytest --numprocesses 2
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow/rules
+
+bench: .venv/dev  ## Time neuroreuse beside scikit-learn and nilearn
+	cd tests && ../$(BIN)/python -m benchmarks $(ONLY)
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml .ci/constraints.txt
+	$(PYTHON) -c 'import sys; sys.exit("neuroreuse needs Python 3.11 or later: make PYTHON=..." if sys.version_info < (3, 11) else 0)'
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(PIP) --editable .
+	touch $@
+
+.venv/dev: .venv/installed
+	$(PIP) --editable '.[dev]'
+	touch $@

@@ -1,0 +1,1 @@
+"""Find when and where decoded fMRI patterns come back."""

@@ -1,0 +1,1 @@
+"""What a config may say. config/README.md documents every key."""

@@ -1,0 +1,69 @@
+"""The kinds of value that config keys take."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
+
+from neuroreuse.errors import suggest
+
+T = TypeVar("T")
+
+
+class Section(BaseModel):
+    """A part of the config, in which an unknown key is an error with a suggestion."""
+
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        if unknown := [str(key) for key in given if key not in cls.model_fields]:
+            hints = (f"unknown key '{key}'. {suggest(key, cls.model_fields)}" for key in unknown)
+            raise ValueError(" ".join(hints))
+        return {key: value for key, value in given.items() if value is not None}
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _distinct(values: list[T]) -> list[T]:
+    return [value for i, value in enumerate(values) if value not in values[:i]]
+
+
+def _file_safe(name: str) -> str:
+    if not name.replace("_", "").replace("-", "").isalnum() or len(name) > 40:
+        raise ValueError(f"'{name}' goes into file names: use up to 40 letters, digits, - and _")
+    return name
+
+
+def _names_entities(pattern: str) -> str:
+    if not all("-" in part for part in pattern.split("_")) or "/" in pattern:
+        raise ValueError(f"'{pattern}' names no run; write entities, as in sub-01_task-gem_run-2")
+    return pattern
+
+
+def _ordered(window: tuple[float, float]) -> tuple[float, float]:
+    if window[0] > window[1]:
+        raise ValueError("give [start, end] with the start first")
+    return window
+
+
+OneOrMore = Annotated[list[T], BeforeValidator(_listed), AfterValidator(_distinct)]
+Name = Annotated[str, AfterValidator(_file_safe)]
+Column = Annotated[str, AfterValidator(lambda name: name.strip().lower())]
+Seconds = Annotated[float, Field(ge=-300, le=300)]
+Window = Annotated[tuple[Seconds, Seconds], AfterValidator(_ordered)]
+Selection = dict[Column, OneOrMore[str]]
+Subject = Annotated[str, AfterValidator(lambda label: label.removeprefix("sub-"))]
+Entity = Literal["ses", "acq", "ce", "rec", "dir", "run", "echo", "part", "cohort", "res"]
+RunPattern = Annotated[str, AfterValidator(_names_entities)]

@@ -1,0 +1,119 @@
+"""From YAML files to a validated config."""
+
+import re
+from collections.abc import Hashable, Mapping
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from neuroreuse.errors import InputError
+from neuroreuse.files import read_text
+
+Model = TypeVar("Model", bound=BaseModel)
+FOLDERS = ("bids_dir", "derivatives_dir", "freesurfer_dir", "output_dir")
+# Merging these key by key would leave a selection or a region that nobody wrote.
+REPLACED_WHOLE = ("events", "rois", "roles")
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Leaves scalars as typed, so that the labels 010, no and 1e3 survive. Pydantic converts."""
+
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        keys = [key.value for key, _ in node.value]
+        for i, (key, _) in enumerate(node.value):
+            if key.value in keys[:i]:
+                raise yaml.MarkedYAMLError(
+                    None, None, f"'{key.value}' is given twice", key.start_mark
+                )
+        return super().construct_mapping(node, deep)
+
+
+_TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"^(null|~|)$"), None)
+_TextLoader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"^<<$"), None)
+
+
+def parse_yaml(text: str, source: object) -> Any:
+    try:
+        return yaml.load(text, _TextLoader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(
+            f"{source}{line}: {error.problem}. Indent with spaces, and put quotes around "
+            "text that holds any of { } [ ] : * #."
+        ) from None
+    except yaml.YAMLError as error:
+        raise InputError(f"{source}: {error}. Save it as plain UTF-8 text.") from None
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """A config file's keys, with its relative paths made absolute."""
+    settings = parse_yaml(read_text(path), path)
+    if not isinstance(settings, dict):
+        raise InputError(f"{path}: a config is a list of `key: value` lines; see config/README.md.")
+    return anchored(settings, path.absolute().parent)
+
+
+def anchored(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """The same settings, with relative paths taken from ``folder``."""
+
+    def anchor(section: Any, keys: tuple[str, ...]) -> Any:
+        if not isinstance(section, Mapping):
+            return section
+        return {
+            key: _absolute(value, folder) if key in keys and isinstance(value, str) else value
+            for key, value in section.items()
+        }
+
+    result = anchor(settings, FOLDERS)
+    if isinstance(rois := result.get("rois"), Mapping):
+        result["rois"] = {name: anchor(roi, ("mask", "atlas")) for name, roi in rois.items()}
+    return result
+
+
+def _absolute(path: str, folder: Path) -> str:
+    full = folder / Path(path).expanduser()
+    # The file itself may be a DataLad link, whose target's name says nothing.
+    return str(full.resolve() if full.is_dir() else full.parent.resolve() / full.name)
+
+
+def merged(
+    base: Mapping[str, Any], overlay: Mapping[str, Any], keep_nulls: bool = False
+) -> dict[str, Any]:
+    """``overlay`` over ``base``, section by section.
+
+    A null removes what ``base`` has, unless it is kept for a merge that is still to come.
+    """
+    result = dict(base)
+    for key, value in overlay.items():
+        below = result.get(key)
+        if value is None and key in base and not keep_nulls:
+            del result[key]
+        elif (
+            isinstance(value, Mapping) and isinstance(below, Mapping) and key not in REPLACED_WHOLE
+        ):
+            result[key] = merged(below, value, keep_nulls)
+        else:
+            result[key] = value
+    return result
+
+
+def validated(model: type[Model], settings: Mapping[str, Any], source: object) -> Model:
+    try:
+        return model.model_validate(settings)
+    except ValidationError as error:
+        faults = [_describe(fault) for fault in error.errors()]
+        raise InputError("\n".join(f"{source}: {fault}" for fault in faults)) from None
+
+
+def _describe(fault: Mapping[str, Any]) -> str:
+    place = ".".join(part for part in fault["loc"] if isinstance(part, str) and part != "[key]")
+    if fault["type"] == "missing":
+        return f"{place} is missing or incomplete; see config/README.md."
+    message = fault["msg"].removeprefix("Value error, ")
+    if isinstance(fault["input"], str) and fault["type"] != "value_error":
+        message += f", not '{fault['input']}'"
+    return f"{place}: {message}" if place else message

@@ -1,0 +1,49 @@
+"""The tables that neuroreuse writes: BIDS TSV, with n/a for a missing value."""
+
+from collections.abc import Collection, Iterable
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from isal import igzip
+
+from neuroreuse.files import write_bytes
+
+# Names stay text even where they look like numbers: participant 01, class 120.
+TEXT_COLUMNS = (
+    *("subject", "session", "task", "run", "bids_run", "roi", "decoder", "readout", "method"),
+    *("role", "level", "class", "family", "contrast", "measure", "fold", "locking", "note"),
+    *("prediction", "supported", "verdict", "positive_control", "reason", "decoded", "model"),
+)
+
+
+def write_tsv(path: Path, table: pd.DataFrame, simulated: bool = False) -> None:
+    """A table of simulated results says so in a column, which stays with it when it is copied."""
+    cells = table.assign(data="simulated") if simulated else table.copy(deep=False)
+    for name, column in table.items():
+        if pd.api.types.is_bool_dtype(column):
+            cells[name] = column.map({True: "true", False: "false"})
+        elif not pd.api.types.is_numeric_dtype(column):
+            cells[name] = column.mask(column == "")
+    content = cells.to_csv(sep="\t", index=False, na_rep="n/a", lineterminator="\n").encode()
+    write_bytes(path, igzip.compress(content, 1, mtime=0) if path.suffix == ".gz" else content)
+
+
+def read_tsv(path: Path, numbers: Collection[str] | None = None) -> pd.DataFrame:
+    """Missing text is ``""``. If ``numbers`` is given, every other column is text."""
+    read = partial(pd.read_csv, path, sep="\t", keep_default_na=False, na_values=["n/a"])
+    names = read(nrows=0).columns
+    if numbers is None:
+        text = [name for name in names if name in TEXT_COLUMNS or name.startswith("holds_")]
+    else:
+        text = [name for name in names if name not in numbers]
+    table = read(dtype=dict.fromkeys(text, object))
+    return table.fillna(dict.fromkeys(text, ""))
+
+
+def stack(tables: Iterable[pd.DataFrame], columns: Iterable[str]) -> pd.DataFrame:
+    """Concatenate tables, of which there may be none."""
+    filled = [table for table in tables if len(table)]
+    if not filled:
+        return pd.DataFrame(columns=list(columns))
+    return pd.concat(filled, ignore_index=True)[list(columns)]

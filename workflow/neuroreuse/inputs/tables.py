@@ -1,0 +1,118 @@
+"""Users' tables, as programs, spreadsheets and people save them."""
+
+import csv
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from io import StringIO
+from pathlib import Path
+
+import numpy as np
+
+from neuroreuse.errors import InputError, suggest
+from neuroreuse.files import read_text
+
+MAX_BYTES = 200 * 2**20
+MAX_TITLE_LINES = 30
+# NA and None are not here: they may be labels.
+MISSING = frozenset({"", "n/a", "N/A", "#N/A", "NaN", "nan"})
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells as text, with ``""`` for missing ones, under lower-case column names."""
+
+    path: Path
+    header: list[str]
+    columns: dict[str, list[str]]
+    lines: list[int]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def text(self, name: str) -> list[str]:
+        if name not in self.columns:
+            raise InputError(
+                f"{self.path}: there is no column '{name}'. {suggest(name, self.header)}"
+            )
+        return self.columns[name]
+
+    def numbers(self, name: str) -> np.ndarray:
+        """A column as floats, NaN where missing."""
+        return to_numbers(self.text(name), lambda row: self.place(name, row))
+
+    def place(self, name: str, row: int) -> str:
+        return f"{self.path}, line {self.lines[row]}, column '{name}'"
+
+
+def read_table(
+    path: Path, landmarks: Collection[str], keep: Callable[[str], bool] = lambda name: True
+) -> Table:
+    """Read a table whose header is the first line that holds one of the ``landmarks``."""
+    if path.is_file() and path.stat().st_size > MAX_BYTES:
+        raise InputError(
+            f"{path}: tables are limited to {MAX_BYTES // 2**20} MB. Is it the right file?"
+        )
+    lines = StringIO(read_text(path)).readlines()
+    skipped, separator = _find_header(path, lines, landmarks)
+    reader = csv.reader(lines[skipped:], delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        header = [name.strip().lower() for name in next(reader)]
+        numbered = ((skipped + reader.line_num, row) for row in reader)
+        rows = {line: row for line, row in numbered if any(map(str.strip, row))}
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {skipped + reader.line_num}: {error}. Mend its quotes."
+        ) from None
+
+    width = len(header)
+    for line, row in rows.items():
+        if any(map(str.strip, row[width:])):
+            raise InputError(
+                f"{path}, line {line}: more cells than the header names. Mend the line."
+            )
+        row.extend([""] * (width - len(row)))
+    columns: dict[str, list[str]] = {}
+    for i, name in enumerate(header):
+        if name in columns:
+            raise InputError(f"{path}: two columns are called '{name}'. Rename or remove one.")
+        if name and keep(name):
+            cells = (row[i].strip() for row in rows.values())
+            columns[name] = ["" if cell in MISSING else cell for cell in cells]
+    return Table(path, [name for name in header if name], columns, list(rows))
+
+
+def _find_header(path: Path, lines: list[str], landmarks: Collection[str]) -> tuple[int, str]:
+    for number, line in enumerate(lines[:MAX_TITLE_LINES]):
+        for separator in "\t;,| ":
+            cells = [cell.strip().strip('"') for cell in line.lower().split(separator)]
+            # In a title, a landmark may stand between spaces too; it then doesn't come first.
+            if any(cell in landmarks for cell in (cells[:1] if separator == " " else cells)):
+                return number, separator
+    wanted = " or ".join(f"'{name}'" for name in list(landmarks)[:3])
+    raise InputError(f"{path}: no header line with a column {wanted} was found. Add one.")
+
+
+def to_numbers(cells: Sequence[str], place: Callable[[int], str]) -> np.ndarray:
+    """Floats from text with a decimal point or, throughout the column, a decimal comma."""
+    commas = [row for row, cell in enumerate(cells) if "," in cell]
+    if commas:
+        grouped = all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cells[row]) for row in commas)
+        if grouped or any("." in cell for cell in cells):
+            raise InputError(
+                f"{place(commas[0])}: the comma in '{cells[commas[0]]}' could mark decimals or "
+                "thousands. Write numbers with a decimal point and no grouping."
+            )
+    values = np.full(len(cells), np.nan)
+    for row, cell in enumerate(cells):
+        if cell in ("", "NA", "None"):
+            continue
+        try:
+            values[row] = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        except ValueError:
+            values[row] = np.inf
+    if (bad := np.flatnonzero(np.isinf(values))).size:
+        raise InputError(
+            f"{place(bad[0])}: '{cells[bad[0]]}' is not a number. Write a number or n/a."
+        )
+    return values

@@ -1,0 +1,121 @@
+"""A participant's cleaned ROI time courses on disk. docs/outputs.md describes the format."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cached_property
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from neuroreuse.errors import InputError
+from neuroreuse.files import replacing, write_bytes
+from neuroreuse.inputs.images import Bold
+from neuroreuse.preprocess.extraction import Extractor, flat_indices
+from neuroreuse.preprocess.files import StoreFiles
+from neuroreuse.scans import Scan, scans_from_table, volume_table
+from neuroreuse.tsv import read_tsv, write_tsv
+
+
+class Store:
+    def __init__(self, files: StoreFiles) -> None:
+        self.files = files
+
+    @cached_property
+    def scans(self) -> list[Scan]:
+        with np.load(self.files.regressors) as bases:
+            return scans_from_table(read_tsv(self.files.volumes), bases)
+
+    @cached_property
+    def voxels(self) -> pd.DataFrame:
+        return read_tsv(self.files.voxels)
+
+    def signals(self, roi: str, fwhm: float) -> "StoredSignals":
+        usable = self.voxels.usable[self.voxels.roi == roi].to_numpy(bool)
+        return StoredSignals(self.files.array(roi, fwhm), usable)
+
+    def write(
+        self,
+        runs: Sequence[tuple[Scan, Bold]],
+        masks: Mapping[str, np.ndarray],
+        smoothings: Sequence[float],
+        threads: int,
+    ) -> None:
+        """Preprocess every run, holding one a thread in memory."""
+        indices = {roi: flat_indices(mask) for roi, mask in masks.items()}
+        union = np.unique(np.concatenate(list(indices.values())))
+        columns = {roi: np.searchsorted(union, own) for roi, own in indices.items()}
+        extract = Extractor(runs[0][1].grid, union, smoothings)
+        scans = [scan for scan, _ in runs]
+
+        with ExitStack() as stack, ThreadPoolExecutor(threads) as pool:
+            arrays = {
+                (roi, fwhm): _ArrayFile(
+                    stack.enter_context(replacing(self.files.array(roi, fwhm))),
+                    scans[-1].rows.stop,
+                    len(own),
+                )
+                for roi, own in columns.items()
+                for fwhm in smoothings
+            }
+
+            def add(scan: Scan, bold: Bold) -> np.ndarray:
+                signals, usable = extract(bold, scan.basis, scan.kept)
+                for roi, own in columns.items():
+                    if not usable[own].any():
+                        raise InputError(
+                            f"{bold.path}: every voxel of ROI '{roi}' is constant or NaN. Check"
+                            " that the run covers the ROI, or list it in `skip_runs`."
+                        )
+                for (roi, fwhm), array in arrays.items():
+                    array.put(scan.first_row, signals[fwhm].take(columns[roi], axis=1))
+                return usable
+
+            usable = np.all(list(pool.map(add, *zip(*runs, strict=True))), axis=0)
+            voxels = pd.concat(
+                pd.DataFrame(np.argwhere(mask), columns=list("ijk")).assign(
+                    roi=roi, usable=usable[columns[roi]]
+                )
+                for roi, mask in masks.items()
+            )
+            for roi in sorted(set(masks) - set(voxels.roi[voxels.usable])):
+                raise InputError(
+                    f"{runs[0][1].path.parent}: no voxel of ROI '{roi}' has data in every run. List"
+                    " the runs that miss it in `skip_runs`."
+                )
+
+        write_tsv(self.files.voxels, voxels[["roi", "i", "j", "k", "usable"]])
+        write_tsv(self.files.volumes, volume_table(scans))
+        bases = BytesIO()
+        np.savez(bases, allow_pickle=False, **{scan.name: scan.basis for scan in scans})
+        write_bytes(self.files.regressors, bases.getvalue())
+
+
+class StoredSignals:
+    """Volumes x usable voxels, read on demand."""
+
+    def __init__(self, path: Path, usable: np.ndarray) -> None:
+        self._path, self._usable = path, usable
+
+    def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
+        # Mapping the file anew each time lets go of the pages that earlier reads touched.
+        values = np.asarray(np.load(self._path, mmap_mode="r")[rows])
+        return values if self._usable.all() else values.compress(self._usable, axis=1)
+
+
+class _ArrayFile:
+    """A float32 .npy file filled by plain writes, which report a full disk; mapped ones crash."""
+
+    def __init__(self, path: Path, rows: int, columns: int) -> None:
+        self._path = path
+        with path.open("wb") as file:
+            header = {"descr": "<f4", "fortran_order": False, "shape": (rows, columns)}
+            np.lib.format.write_array_header_1_0(file, header)
+            self._offset = file.tell()
+
+    def put(self, first_row: int, values: np.ndarray) -> None:
+        with self._path.open("r+b") as file:
+            file.seek(self._offset + first_row * values.strides[0])
+            file.write(values.data)

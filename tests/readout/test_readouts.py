@@ -1,0 +1,156 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.signal import detrend
+
+from neuroreuse.config.analysis import Decoder, Readout
+from neuroreuse.decode.evidence import Evidence
+from neuroreuse.errors import InputError
+from neuroreuse.inputs.runs import Timing
+from neuroreuse.readout.reader import Reader
+from neuroreuse.readout.roles import named_classes
+from support.studies import make_events, make_scans
+
+CLASSES = list("abcd")
+ELSEWHERE = Decoder(task="localizer", label="x", lag=0, fwhm=0)
+
+
+def read(events, scans, values, /, decoder=ELSEWHERE, **settings):
+    readout = Readout(decoder="d", task="t", **settings)
+    reader = Reader("r", readout, decoder, CLASSES, events, scans)
+    return (
+        reader.time_courses({"roi": Evidence(CLASSES, values, values)})
+        .set_index(["method", "role"])
+        .sort_index(kind="stable")
+    )
+
+
+@pytest.mark.parametrize(
+    ("time", "align", "volume"),
+    [
+        (0.6, "nearest", 0),
+        (1.225, "nearest", 0),
+        (1.226, "nearest", 1),
+        (4.975, "nearest", 3),
+        (1.84, "before", 0),
+        (1.85, "before", 1),
+    ],
+)
+def test_an_event_takes_the_nearest_volume_and_the_earlier_on_a_tie(time, align, volume):
+    assert Timing(1.25, 0.6, 10).volumes(np.array([time]), align) == volume
+
+
+@given(st.integers(0, 500), st.sampled_from([0.7, 0.72, 1.1, 1.25, 2.2]))
+def test_ties_do_not_turn_on_rounding(volume, tr):
+    timing = Timing(tr, 0.3, 600)
+    assert timing.volumes(np.array([round(0.3 + (volume + 0.5) * tr, 4)])) == volume
+    assert timing.volumes(np.array([round(0.3 + volume * tr, 4)]), "before") == volume
+
+
+def test_published_readout_by_hand():
+    values = np.arange(40.0).reshape(10, 4)
+    events = make_events([1] * 4, [0, 2, 4, 9], role=["a", "b|d", "c", "d"], last=["", "", "c", ""])
+    course = read(events, make_scans(1, 10), values, roles="role", omit="last", window=[0, 1]).loc[
+        "published", "role"
+    ]
+    # The third event is omitted, and the last has no volume one step on.
+    assert list(course.evidence) == pytest.approx([(0 + 10 + 39) / 3, (4 + 14) / 2])
+    assert set(course.null) == {0.25}
+
+
+@pytest.mark.parametrize("cell", ["a|c", "a, c", "A;C", "a c"])
+def test_a_cell_can_name_several_classes(cell):
+    assert named_classes(make_events([1], [0], role=[cell]), "role", CLASSES).tolist() == [
+        [True, False, True, False]
+    ]
+
+
+def test_a_role_that_names_no_class_is_an_error():
+    with pytest.raises(InputError, match=r"events\.tsv, event at 0 s.*'New York'.*not trained on"):
+        named_classes(make_events([1], [0], role=["New York"]), "role", CLASSES, strict=True)
+
+
+def overlapping(seed=0):
+    """Cues that recall a class, among feedback that mostly shows that same class."""
+    rng = np.random.default_rng(seed)
+    runs = np.repeat([1, 2, 3, 4], 70)
+    onsets = np.concatenate([rng.integers(2, 6, 70).cumsum() for _ in range(4)])
+    order = np.array([rng.permutation(CLASSES) for _ in runs])
+    usual = rng.random(len(runs)) < 0.7
+    order[usual] = CLASSES
+    kind = rng.choice(["cue", "feedback"], len(runs))
+    return make_events(
+        runs,
+        onsets,
+        kind=kind,
+        first=order[:, 0],
+        second=order[:, 1],
+        last=rng.choice(CLASSES, len(runs)),
+    )
+
+
+def planted(events, scans, responses):
+    values = np.zeros((scans[-1].rows.stop, 4))
+    for event in events.itertuples():
+        row = 320 * (int(event.bids_run[4:]) - 1) + int(event.onset)
+        for (kind, column), response in responses.items():
+            if event.kind == kind:
+                values[row : row + len(response), CLASSES.index(getattr(event, column))] += response
+    for scan in scans:  # as cleaning does, with something common to all classes on top
+        values[scan.rows] -= scan.basis @ (scan.basis.T @ values[scan.rows])
+    return values + np.random.default_rng(0).standard_normal((len(values), 1))
+
+
+RESPONSE = np.array([0, 1, 3, 2, 1, -0.5])
+FEEDBACK = np.array([0, 4, 9, 9, 6, 2, -1, -2, -1])
+CUES = {"events": {"kind": "cue"}, "window": [0, 5]}
+
+
+@pytest.mark.parametrize("options", [{}, {"omit": "last"}, {"reference": "second"}])
+def test_deconvolution_recovers_a_response_under_overlapping_training_events(options):
+    events, scans = overlapping(), make_scans(4, 320)
+    values = planted(events, scans, {("cue", "first"): RESPONSE, ("feedback", "first"): FEEDBACK})
+    decoder = Decoder(task="t", events={"kind": "feedback"}, label="first", lag=0, fwhm=0)
+    courses = read(
+        events, scans, values, decoder, roles=["first", "second"], **CUES, **options
+    ).evidence
+    np.testing.assert_allclose(courses["deconvolved", "first"], RESPONSE, atol=1e-8)
+    np.testing.assert_allclose(courses["deconvolved", "second"], 0, atol=1e-8)
+
+
+def test_deconvolution_equals_least_squares_on_the_explicit_design():
+    events, scans = overlapping(), make_scans(4, 320)
+    values = np.random.default_rng(1).standard_normal((1280, 4))
+    nuisance = {
+        name: {"events": {"kind": "feedback"}, "classes": "last"} for name in ("once", "again")
+    }
+    ours = read(events, scans, values, roles="first", nuisance=nuisance, **CUES).evidence[
+        "deconvolved", "first"
+    ]
+
+    design = np.zeros((4, 320, 4, 62))
+    for event in events.itertuples():
+        label, first = (event.first, 0) if event.kind == "cue" else (event.last, 31)
+        for lag in range(min(31, 320 - int(event.onset))):
+            design[
+                int(event.bids_run[4:]) - 1,
+                int(event.onset) + lag,
+                CLASSES.index(label),
+                first + lag,
+            ] += 1
+    both = np.concatenate([design, values.reshape(4, 320, 4, 1)], axis=-1)
+    both = detrend(both - both.mean(axis=2, keepdims=True), axis=1).reshape(-1, 63)
+    np.testing.assert_allclose(ours, np.linalg.lstsq(both[:, :-1], both[:, -1])[0][:6], atol=1e-9)
+
+
+def test_a_role_that_the_design_cannot_separate_gets_a_message_and_no_number():
+    events, scans = overlapping(), make_scans(4, 320)
+    nuisance = {"choice": {"events": {"kind": "cue"}, "classes": "first"}}
+    values = planted(events, scans, {("cue", "second"): RESPONSE})
+    courses = read(events, scans, values, roles=["first", "second"], nuisance=nuisance, **CUES).loc[
+        "deconvolved"
+    ]
+    assert courses.evidence["first"].isna().all()
+    assert courses.note["first"].str.contains("cannot separate").all()
+    np.testing.assert_allclose(courses.evidence["second"], RESPONSE, atol=1e-8)

@@ -1,0 +1,1 @@
+"""Tests across participants, and the region-by-prediction table."""

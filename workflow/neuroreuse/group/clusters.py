@@ -1,0 +1,83 @@
+"""When an effect is there: a sign-flip cluster test over time (Maris and Oostenveld 2007).
+
+It is MNE's two-tailed ``permutation_cluster_1samp_test``, with every permutation in one product.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from neuroreuse.config.tests import Tests
+from neuroreuse.group.contrasts import LABELS, Sample, joined
+from neuroreuse.group.statistics import BIAS, TOO_FEW
+from neuroreuse.seeds import generator
+
+COLUMNS = [*LABELS, "n", "start", "end", "mass", "p", "note"]
+THRESHOLD_P = 0.05
+
+
+def clusters(sample: Sample, tests: Tests, seed: int) -> pd.DataFrame:
+    """One row a cluster, or one row that says why a contrast has none."""
+    rows = []
+    for contrast in sample.contrasts(tests.clusters):
+        courses = contrast.courses.dropna(how="all").dropna(axis=1)
+        head = contrast.labels | {"n": len(courses)}
+        testable = len(courses) >= 2 and courses.shape[1] > 0
+        rng = generator(seed, "clusters", len(courses))
+        found = (
+            cluster_test(courses.to_numpy() - contrast.null, tests.permutations, rng)
+            if testable
+            else []
+        )
+        for first, last, mass, p in found:
+            caveat = BIAS[np.sign(mass)] if contrast.labels["method"] == "published" else ""
+            times = {"start": courses.columns[first], "end": courses.columns[last]}
+            rows.append(
+                head | times | {"mass": mass, "p": p, "note": joined(caveat, contrast.note)}
+            )
+        if not found:
+            why = "no cluster" if testable else TOO_FEW * (len(courses) == 1)
+            rows.append(
+                head | {"note": joined(why, contrast.note) or "participants share no time point"}
+            )
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def cluster_test(
+    values: np.ndarray, permutations: int, rng: np.random.Generator
+) -> list[tuple[int, int, float, float]]:
+    """First step, last step, summed t and p of each cluster in participants x times."""
+    t = flipped_t(values, sign_flips(len(values), permutations, rng))
+    signs = np.sign(t) * (np.abs(t) > t_threshold(len(values)))
+    masses = t * np.abs(signs)
+    for step in range(1, t.shape[1]):
+        masses[:, step] += masses[:, step - 1] * (signs[:, step] == signs[:, step - 1])
+    largest = np.abs(masses).max(axis=1)
+
+    edges = [0, *np.flatnonzero(np.diff(signs[0])) + 1, t.shape[1]]
+    return [
+        (first, stop - 1, mass, float(np.mean(largest >= abs(mass) * (1 - 1e-12))))
+        for first, stop in pairwise(edges)
+        if (mass := float(masses[0, stop - 1]))
+    ]
+
+
+def t_threshold(n: int) -> float:
+    return float(stats.t.isf(THRESHOLD_P / 2, n - 1))
+
+
+def sign_flips(n: int, permutations: int, rng: np.random.Generator) -> np.ndarray:
+    """The observed signs, then every other pattern if there are few enough, or random ones."""
+    if 2 ** (n - 1) <= permutations:
+        return 1.0 - 2 * (np.arange(2 ** (n - 1))[:, None] >> np.arange(n) & 1)
+    return np.vstack([np.ones(n), rng.choice([-1.0, 1.0], (permutations - 1, n))])
+
+
+def flipped_t(values: np.ndarray, flips: np.ndarray) -> np.ndarray:
+    """One-sample t values, flips x columns of ``values``; zero where nothing varies."""
+    n = len(values)
+    means = flips @ values / n
+    variances = np.maximum((values**2).mean(axis=0) - means**2, 0) / (n - 1)
+    return np.divide(means, np.sqrt(variances), out=np.zeros_like(means), where=variances > 0)

@@ -1,0 +1,82 @@
+"""Two-tailed t tests of window averages, Holm-corrected within each family and method."""
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from neuroreuse.config.tests import Tests
+from neuroreuse.group.contrasts import LABELS, Contrast, Sample, joined
+from neuroreuse.group.inference import bayes_factor, detectable_size, holm
+
+COLUMNS = [
+    *("roi", "method", "family", "contrast", "n", "mean", "sd", "t", "p", "p_holm", "readout"),
+    *("level", "null", "effect", "ci_low", "ci_high", "d", "bf", "detectable", "note"),
+]
+VALUE_COLUMNS = ["subject", *LABELS, "value", "null"]
+TOO_FEW = "a group test needs more participants"
+BIAS = {
+    1: (
+        "overlapping trials can lift the published readout without any effect; see the"
+        " deconvolved one"
+    ),
+    -1: (
+        "not suppression: centring each run pulls the published readout down for often-seen classes"
+    ),
+}
+
+
+def statistics(sample: Sample, tests: Tests) -> pd.DataFrame:
+    """One row a test."""
+    rows = [_moments(contrast) for contrast in sample.contrasts(tests.families)]
+    return infer(
+        pd.DataFrame(rows, columns=[*LABELS, "n", "mean", "sd", "null", "t", "note"]), tests.alpha
+    )
+
+
+def participant_values(sample: Sample, tests: Tests) -> pd.DataFrame:
+    """The value that each participant brings to each test."""
+    rows = [
+        (subject, *contrast.labels.values(), value, contrast.null)
+        for contrast in sample.contrasts(tests.families)
+        for subject, value in contrast.values.items()
+    ]
+    return pd.DataFrame(rows, columns=VALUE_COLUMNS)
+
+
+def _moments(contrast: Contrast) -> dict[str, object]:
+    values = contrast.values
+    n, mean, sd = len(values), values.mean(), values.std()
+    testable = n >= 2 and sd > 0
+    why_not = (
+        "" if testable or n == 0 else TOO_FEW if n < 2 else "every participant has the same value"
+    )
+    t = (mean - contrast.null) / sd * np.sqrt(n) if testable else np.nan
+    moments = {"n": n, "mean": mean, "sd": sd, "null": contrast.null, "t": t}
+    return contrast.labels | moments | {"note": joined(why_not, contrast.note)}
+
+
+def infer(table: pd.DataFrame, alpha: float) -> pd.DataFrame:
+    """Everything that follows from ``n``, ``mean``, ``sd``, ``null`` and ``t``."""
+    table = table.astype(dict.fromkeys(["mean", "sd", "null", "t"], float) | {"n": int})
+    made = table.t.notna()
+    df = (table.n - 1).where(made)
+    table["p"] = 2 * stats.t.sf(table.t.abs(), df)
+    families = table.groupby(["method", "family"]).p
+    table["p_holm"] = families.transform(holm)
+    table["effect"] = table["mean"] - table.null
+    half_width = stats.t.ppf(0.975, df) * table.sd / np.sqrt(table.n)
+    table["ci_low"], table["ci_high"] = table.effect - half_width, table.effect + half_width
+    table["d"] = table.t / np.sqrt(table.n)
+
+    # A lone effect must pass the strictest step of its family's correction.
+    strictest = alpha / families.transform("count")
+    tested = table[made]
+    table["bf"] = pd.Series(map(bayes_factor, tested.t, tested.n), tested.index, float)
+    sizes = pd.Series(map(detectable_size, tested.n, strictest[made]), tested.index, float)
+    table["detectable"] = sizes * table.sd
+    biased = (table.method == "published") & (table.p < alpha)
+    table["note"] = [
+        joined(BIAS[np.sign(t)] if flag else "", note)
+        for flag, t, note in zip(biased, table.t, table.note, strict=True)
+    ]
+    return table[COLUMNS]

@@ -1,0 +1,1 @@
+"""Competing accounts of what people choose on a new task."""

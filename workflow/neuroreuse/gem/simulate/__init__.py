@@ -1,0 +1,1 @@
+"""A simulated gem-collector study, with effects planted where the config says."""

@@ -1,0 +1,59 @@
+"""A participant's held-out evidence, for every decoder, ROI and volume."""
+
+from functools import partial
+
+import pandas as pd
+
+from neuroreuse.decode.evidence import Evidence, confusion, decode, evidence_table, subsamples
+from neuroreuse.pipeline.jobs import Job
+from neuroreuse.pipeline.participant import Fit, Participant
+from neuroreuse.preprocess.store import Store
+from neuroreuse.scans import volume_table
+from neuroreuse.tsv import stack, write_tsv
+
+COLUMNS = [
+    "decoder",
+    "roi",
+    "lag",
+    "fwhm",
+    "fold",
+    "class",
+    "trials",
+    "unlabelled",
+    "unscanned",
+    "note",
+]
+CONFUSION_COLUMNS = ["decoder", "roi", "class", "decoded", "trials"]
+
+
+def run(job: Job) -> None:
+    participant = Participant(job.plan, job.item)
+    files, store = participant.files, Store(participant.files.store())
+    volumes = volume_table(store.scans)
+    counts, confusions = [], []
+    for name in participant.settings.decoders:
+        fits = participant.fits(name, store.scans)
+        evidence = {}
+        if isinstance(fits, str):
+            counts.append(pd.DataFrame([{"decoder": name, "note": fits}], columns=COLUMNS))
+        else:
+            evidence = job.each(partial(_decode, participant, store, name, fits), fits)
+            for roi, fit in fits.items():
+                labels = {"decoder": name, "roi": roi, "lag": fit.lag, "fwhm": fit.fwhm, "note": ""}
+                counts.append(fit.training.counts().assign(**labels))
+                confusions.append(confusion(evidence[roi], fit.training).assign(**labels))
+        for task in participant.settings.applied_tasks(name):
+            table = evidence_table(evidence, volumes[volumes.task == task])
+            write_tsv(files.evidence(name, task), table)
+    write_tsv(files.table("training"), stack(counts, COLUMNS))
+    write_tsv(files.table("confusion"), stack(confusions, CONFUSION_COLUMNS))
+
+
+def _decode(
+    participant: Participant, store: Store, name: str, fits: dict[str, Fit], roi: str
+) -> Evidence:
+    decoder, fit = participant.settings.decoders[name], fits[roi]
+    masks = subsamples(fit.training, decoder.resamples, participant.stream(name, "decoding"))
+    return decode(
+        store.signals(roi, fit.fwhm), store.scans[-1].rows.stop, fit.training, masks, decoder
+    )

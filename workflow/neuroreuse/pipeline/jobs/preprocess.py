@@ -1,0 +1,18 @@
+"""A participant's cleaned time courses, for every ROI and smoothing."""
+
+from neuroreuse.errors import Problems
+from neuroreuse.inputs.images import read_volume
+from neuroreuse.inputs.opening import open_runs
+from neuroreuse.pipeline.jobs import Job
+from neuroreuse.preprocess.store import Store
+
+
+def run(job: Job) -> None:
+    settings, files = job.plan.settings, job.plan.layout.subject(job.item)
+    problems = Problems()
+    runs = open_runs(
+        job.plan.subjects[job.item].runs, settings.cleaning, settings.start_time, problems
+    )
+    problems.raise_any()
+    masks = {roi: read_volume(files.mask(roi))[0] > 0 for roi in settings.rois}
+    Store(files.store()).write(runs, masks, settings.smoothings, job.threads)

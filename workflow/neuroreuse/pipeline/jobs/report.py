@@ -1,0 +1,23 @@
+"""The table in every format, the methods paragraph, the figures and report.html."""
+
+from neuroreuse.files import write_text
+from neuroreuse.pipeline.jobs import Job
+from neuroreuse.pipeline.reporting import report_sections
+from neuroreuse.report.methods import methods_text
+from neuroreuse.report.page import write_page
+from neuroreuse.report.table import VerdictTable
+from neuroreuse.results import Results
+from neuroreuse.tsv import write_tsv
+
+
+def run(job: Job) -> None:
+    settings, layout = job.plan.settings, job.plan.layout
+    results = Results(layout.root)
+    table = VerdictTable(results["predictions"], results.simulated)
+    if len(table.predictions):
+        write_tsv(layout.group("table"), table.side_by_side(), results.simulated)
+        write_text(layout.group("table", "md"), table.markdown())
+        write_text(layout.group("table", "tex"), table.latex())
+    write_text(layout.group("methods", "txt"), "\n\n".join(methods_text(settings, results)) + "\n")
+    title = "The gem collector" if settings.study else f"Decoding in {settings.bids_dir.name}"
+    write_page(layout.report, title, report_sections(results), results.simulated)

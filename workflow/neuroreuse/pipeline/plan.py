@@ -1,0 +1,54 @@
+"""The frozen plan: settings and input files, fixed once before any job starts.
+
+Jobs read nothing else, so a config that is edited while they queue cannot be half applied.
+"""
+
+from enum import IntEnum
+from hashlib import sha256
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from neuroreuse.inputs.runs import Run
+from neuroreuse.inputs.segmentation import Segmentation
+from neuroreuse.layout import Layout
+from neuroreuse.pipeline.settings import Settings
+
+
+class Needs(IntEnum):
+    """How much of the data the requested targets read."""
+
+    NOTHING = 0
+    EVENTS = 1
+    IMAGES = 2
+
+
+class Inputs(BaseModel):
+    """One participant's files."""
+
+    runs: list[Run] = []
+    events: list[tuple[str, str, Path]] = []  # task, run name, file
+    segmentation: Segmentation | None = None
+
+
+class Plan(BaseModel):
+    settings: Settings
+    needs: Needs
+    subjects: dict[str, Inputs] = {}
+    stamps: dict[Path, str] = {}  # size and time of change of every input file
+    simulated: bool
+    code: str
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.settings.output_dir)
+
+    @property
+    def path(self) -> Path:
+        return (
+            self.layout.plans / f"{sha256(self.model_dump_json().encode()).hexdigest()[:16]}.json"
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> "Plan":
+        return cls.model_validate_json(path.read_bytes())

@@ -1,0 +1,194 @@
+"""What each job's result depends on. A job runs again exactly when its recipe changes."""
+
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from neuroreuse.pipeline.code import stage_version
+from neuroreuse.pipeline.plan import Needs, Plan
+
+Recipe = dict[str, Any]
+Items = Callable[[Plan], Iterable[str]]
+Ingredients = Callable[[Plan, str], Recipe]
+WHOLE = "all"  # the item of a stage that is one job
+_STAGES: dict[str, tuple[Items, Ingredients]] = {}
+
+
+def items(plan: Plan, stage: str) -> list[str]:
+    """What tells a stage's jobs apart, such as participants; none if the plan skips it."""
+    return list(_STAGES[stage][0](plan))
+
+
+def recipe(plan: Plan, stage: str, item: str) -> Recipe:
+    """A job's slice of the settings, the state of its input files and the version of its code."""
+    return to_jsonable_python(_STAGES[stage][1](plan, item) | {"code": stage_version(stage)})
+
+
+def receipt_text(plan: Plan, stage: str, item: str) -> str:
+    return json.dumps(recipe(plan, stage, item), indent=1) + "\n"
+
+
+def discard_stale_receipts(plan: Plan) -> None:
+    """Make Snakemake redo changed jobs even where its own records are lost or switched off."""
+    for stage in _STAGES:
+        for item in items(plan, stage):
+            receipt = plan.layout.receipt(stage, item)
+            if receipt.exists() and receipt.read_text() != receipt_text(plan, stage, item):
+                receipt.unlink()
+
+
+def _stage(stage_items: Items) -> Callable[[Ingredients], Ingredients]:
+    def register(ingredients: Ingredients) -> Ingredients:
+        _STAGES[ingredients.__name__] = stage_items, ingredients
+        return ingredients
+
+    return register
+
+
+def _each(plan: Plan) -> list[str]:
+    return list(plan.subjects) if plan.needs == Needs.IMAGES else []
+
+
+def _once(plan: Plan) -> list[str]:
+    return [WHOLE] if plan.needs == Needs.IMAGES else []
+
+
+def _always(plan: Plan) -> list[str]:
+    return [WHOLE]
+
+
+def _if(key: str, stage_items: Items) -> Items:
+    return lambda plan: stage_items(plan) if getattr(plan.settings, key) else []
+
+
+def _keys(plan: Plan, *keys: str) -> Recipe:
+    return {key: getattr(plan.settings, key) for key in keys}
+
+
+def _files(plan: Plan, paths: Iterable[Path | None]) -> dict[str, str]:
+    return {str(path): plan.stamps.get(path, "made by the workflow") for path in paths if path}
+
+
+def _events(plan: Plan, *subjects: str) -> Recipe:
+    paths = (path for subject in subjects for _, _, path in plan.subjects[subject].events)
+    return _keys(plan, "study", "rename") | {"events": _files(plan, paths)}
+
+
+def _decoders(plan: Plan, names: Iterable[str], **keys: Any) -> Recipe:
+    return {name: plan.settings.decoders[name].model_dump(**keys) for name in names}
+
+
+@_stage(_if("simulation", _once))
+def simulate_template(plan: Plan, _: str) -> Recipe:
+    return {}
+
+
+@_stage(_if("simulation", _always))
+def simulate_events(plan: Plan, _: str) -> Recipe:
+    assert plan.settings.simulation
+    return _keys(plan, "seed") | plan.settings.simulation.model_dump(
+        exclude={"effects", "voxel_size", "brain_scale"}
+    )
+
+
+@_stage(_if("simulation", _each))
+def simulate_images(plan: Plan, _: str) -> Recipe:
+    assert plan.settings.simulation
+    return _keys(plan, "seed") | plan.settings.simulation.model_dump(exclude={"participants"})
+
+
+@_stage(_once)
+def manifest(plan: Plan, _: str) -> Recipe:
+    return {"runs": {subject: inputs.runs for subject, inputs in plan.subjects.items()}}
+
+
+@_stage(_always)
+def describe(plan: Plan, _: str) -> Recipe:
+    return {"settings": plan.settings, "simulated": plan.simulated, "package": plan.code}
+
+
+@_stage(_each)
+def masks(plan: Plan, subject: str) -> Recipe:
+    inputs = plan.subjects[subject]
+    anatomy = (
+        [inputs.segmentation.image, *inputs.segmentation.transforms] if inputs.segmentation else []
+    )
+    own = [roi.image(subject) for roi in plan.settings.rois.values()]
+    return _keys(plan, "rois") | {"files": _files(plan, [inputs.runs[0].bold, *anatomy, *own])}
+
+
+@_stage(_each)
+def preprocess(plan: Plan, subject: str) -> Recipe:
+    runs = plan.subjects[subject].runs
+    files = (
+        path for run in runs for path in (run.bold, run.confounds, *run.sidecars, *run.raw_sidecars)
+    )
+    names = {run.name: run.task for run in runs}
+    return _keys(plan, "cleaning", "start_time", "smoothings") | {
+        "runs": names,
+        "files": _files(plan, files),
+    }
+
+
+@_stage(_if("tuned", _each))
+def validate(plan: Plan, subject: str) -> Recipe:
+    unused = {"resamples": True, "hold_out": True, "apply_to": True, "validation": {"pool"}}
+    return (
+        _events(plan, subject)
+        | _keys(plan, "seed")
+        | {"decoders": _decoders(plan, plan.settings.tuned, exclude=unused)}
+    )
+
+
+@_stage(_once)
+def participants(plan: Plan, _: str) -> Recipe:
+    return _events(plan, *plan.subjects) | _keys(plan, "exclude")
+
+
+@_stage(_if("tuned", _once))
+def choose(plan: Plan, _: str) -> Recipe:
+    return _decoders(plan, plan.settings.tuned, include={"validation": {"pool"}})
+
+
+@_stage(_each)
+def decode(plan: Plan, subject: str) -> Recipe:
+    settings = plan.settings
+    return _events(plan, subject) | {
+        "seed": settings.seed,
+        "decoders": _decoders(plan, settings.decoders, exclude={"validation"}),
+        "applied_to": {name: settings.applied_tasks(name) for name in settings.decoders},
+    }
+
+
+@_stage(_each)
+def readout(plan: Plan, subject: str) -> Recipe:
+    readouts = {
+        name: r.model_dump(exclude={"average"}) for name, r in plan.settings.readouts.items()
+    }
+    return _events(plan, subject) | {"readouts": readouts}
+
+
+@_stage(_once)
+def group(plan: Plan, _: str) -> Recipe:
+    files = _files(
+        plan, [plan.settings.bids_dir / "participants.tsv"] * bool(plan.settings.tests.correlations)
+    )
+    return _keys(plan, "readouts", "tests", "seed") | {"files": files, "simulated": plan.simulated}
+
+
+@_stage(_once)
+def report(plan: Plan, _: str) -> Recipe:
+    return {}  # every setting reaches it through the files of `describe`
+
+
+@_stage(lambda plan: map(str, range(1, plan.settings.calibration.studies + 1)))
+def calibrate(plan: Plan, _: str) -> Recipe:
+    return _keys(plan, "seed") | plan.settings.calibration.model_dump(exclude={"studies"})
+
+
+@_stage(_always)
+def calibration(plan: Plan, _: str) -> Recipe:
+    return _keys(plan, "calibration")

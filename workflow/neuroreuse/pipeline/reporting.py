@@ -1,0 +1,17 @@
+"""Which sections a results folder's report has."""
+
+from neuroreuse.gem.paper import CITATION, RIVALS, published_grid
+from neuroreuse.report import sections
+from neuroreuse.report.page import Section
+from neuroreuse.results import Results
+
+
+def report_sections(results: Results) -> list[Section]:
+    is_gem = bool(results.config["study"])
+    paper = {f"The paper's own table ({CITATION})": published_grid()} if is_gem else {}
+    return [
+        sections.answer(results, paper, RIVALS if is_gem else ()),
+        *sections.findings(results),
+        *sections.checks(results),
+        sections.provenance(results),
+    ]

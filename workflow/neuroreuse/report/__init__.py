@@ -1,0 +1,1 @@
+"""Figures, tables and the report. Everything here is drawn from a results folder's tables."""

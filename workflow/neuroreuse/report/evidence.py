@@ -1,0 +1,219 @@
+"""Figures of the evidence: over time, by ROI, and against behaviour."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from neuroreuse.report.figure import Control, Figure
+from neuroreuse.report.style import (
+    INK,
+    METHOD_NAMES,
+    SCALES,
+    UNITS,
+    colour,
+    colours,
+    dots_with_mean,
+    hover,
+    layer,
+    mean_and_error,
+    null_line,
+    number,
+    panel,
+)
+from neuroreuse.results import Results
+
+GROUP = "group mean"
+CAVEATS = {"published": "Chance (dashed) is not this readout's true null", "deconvolved": ""}
+NULLS = {
+    "published": (
+        "The dashed line is chance. Overlapping trials and the centring of each run move this"
+        " readout above and below chance even when nothing is reactivated, so its distance from the"
+        " line is not an effect by itself."
+    ),
+    "deconvolved": (
+        "Values are regression coefficients against the reference classes, and the dashed line at"
+        " zero is their true null."
+    ),
+}
+
+
+def role_colours(results: Results) -> dict[str, str]:
+    """One colour a role, the same in every figure."""
+    return colours(
+        role for readout in results.config["readouts"].values() for role in readout["roles"]
+    )
+
+
+def time_courses(results: Results) -> Iterator[Figure]:
+    palette, clusters = role_colours(results), results["clusters"]
+    clusters = clusters[clusters.p < results.config["tests"]["alpha"]]
+    courses = results["timecourses"].dropna(subset="evidence")
+    for (readout, method), rows in courses.groupby(["readout", "method"], sort=False):
+        rows = rows.assign(evidence=rows.evidence * SCALES[method], null=rows.null * SCALES[method])
+        rows["panel"] = (rows.roi + ", " + rows.level).str.removesuffix(", ")
+        rows = rows.sort_values("level", kind="stable")
+        found = clusters[(clusters.readout == readout) & (clusters.method == method)]
+        # Below chance, the published readout shows only its own bias.
+        bars = _cluster_bars(found[(found.mass > 0) | (method == "deconvolved")], rows)
+        group = mean_and_error(rows, ["panel", "role", "null", "time"], "evidence")
+        own = rows[["subject", "panel", "role", "null", "time", "evidence"]]
+        data = pd.concat(
+            [group.assign(subject=GROUP), bars.assign(subject=GROUP), own], ignore_index=True
+        )
+
+        tint, y = colour("role", palette, rows.role), number("evidence", UNITS[method])
+        x = number(
+            "time", "Time from event (s)", domain=[rows.time.min(), rows.time.max()], nice=False
+        )
+        ends = {"x": number("start"), "x2": {"field": "end"}, "y": number("height")}
+        yield Figure(
+            "timecourses",
+            f"{readout}, {METHOD_NAMES[method]}",
+            "Mean over participants, with one standard error either side. Bars beneath mark"
+            f" significant clusters, where the config tests them. {NULLS[method]}",
+            data,
+            panel(
+                layer(
+                    "area",
+                    "low",
+                    {"opacity": 0.2},
+                    x=x,
+                    y=number("low"),
+                    y2={"field": "high"},
+                    color=tint,
+                ),
+                null_line(),
+                layer("line", "evidence", {"strokeWidth": 2}, x=x, y=y, color=tint),
+                layer(
+                    "circle",
+                    "evidence",
+                    {"size": 14, "opacity": 1, "stroke": "transparent", "strokeWidth": 10},
+                    x=x,
+                    y=y,
+                    color=tint,
+                    tooltip=hover(data, "role", "time", "evidence"),
+                ),
+                layer(
+                    "rule",
+                    "start",
+                    {"strokeWidth": 4, "strokeCap": "round"},
+                    **ends,
+                    color=tint,
+                    tooltip=hover(data, "role", "start", "end", "p"),
+                ),
+            ),
+            facet="panel",
+            variant={"readout": readout, "method": method},
+            controls=(
+                Control("subject", "participant", "menu", GROUP),
+                Control("role", "roles", "ticks"),
+            ),
+            simulated=results.simulated,
+            caveat=CAVEATS[method],
+        )
+
+
+def _cluster_bars(clusters: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """A line for each role's clusters, stacked under the curves."""
+    bars = clusters.rename(columns={"contrast": "role"}).drop_duplicates(
+        ["roi", "level", "role", "start"]
+    )
+    bars = bars.merge(rows[["roi", "level", "role", "panel"]].drop_duplicates())
+    group = mean_and_error(rows, ["panel", "role", "time"], "evidence")
+    low, high = group[["evidence", "low"]].min(axis=None), group.evidence.max()
+    height = low - 0.05 * (high - low) * (1 + pd.factorize(bars.role)[0])
+    return bars[["panel", "role", "start", "end", "p"]].assign(height=height)
+
+
+def averages(results: Results) -> Iterator[Figure]:
+    palette = role_colours(results)
+    for (family, method), rows in _by_family(results["averages"]):
+        rows = rows.assign(value=rows.value * SCALES[method], null=rows.null * SCALES[method])
+        rows["panel"] = _panel_names(rows)
+        rows["role"] = [_first_role(contrast, palette) for contrast in rows.contrast]
+        tint = colour("role", palette, rows.role, legend=False)
+        columns = ["subject", "panel", "roi", "role", "null", "value"]
+        data, layers = dots_with_mean(rows[columns], "roi", "value", UNITS[method], tint, ["panel"])
+        yield Figure(
+            "evidence",
+            f"{family}, {METHOD_NAMES[method]}",
+            "Each dot is a participant's mean over the tested window; black marks the group's mean"
+            f" and one standard error. {NULLS[method]}",
+            data,
+            panel(null_line(), *layers, width=max(110, min(50 * rows.roi.nunique(), 600))),
+            facet="panel",
+            variant={"family": family, "method": method},
+            simulated=results.simulated,
+            caveat=CAVEATS[method],
+        )
+
+
+def brain_behaviour(results: Results) -> Iterator[Figure]:
+    palette = role_colours(results)
+    keys = ["family", "method", "roi", "readout", "level", "contrast", "measure"]
+    points = results["brain_behaviour"].merge(results["correlations"][[*keys, "rho", "p_holm"]])
+    for (family, method), rows in _by_family(points):
+        rows = rows.assign(evidence=rows.evidence * SCALES[method])
+        rows["role"] = [_first_role(contrast, palette) for contrast in rows.contrast]
+        names = _panel_names(rows) + (" with " + rows.measure) * (rows.measure.nunique() > 1)
+        rows["panel"] = [
+            f"{roi}, {name}: {spell_rho(rho, p)}"
+            for roi, name, rho, p in zip(rows.roi, names, rows.rho, rows.p_holm, strict=True)
+        ]
+        data = rows[["panel", "subject", "role", "behaviour", "evidence"]]
+        yield Figure(
+            "brain-behaviour",
+            f"{family}, {METHOD_NAMES[method]}",
+            "Each dot is a participant, and the line is a least-squares fit. Spearman's rho is"
+            " given with its Holm-corrected p value."
+            + " In this readout, a response to the choice itself can produce a correlation."
+            * (method == "published"),
+            data,
+            scatter(
+                data,
+                "behaviour",
+                "evidence",
+                " or ".join(rows.measure.unique()) + " (participant's mean)",
+                UNITS[method],
+                colour("role", palette, rows.role, legend=False),
+            ),
+            facet="panel",
+            columns=3,
+            variant={"family": family, "method": method},
+            simulated=results.simulated,
+        )
+
+
+def scatter(data: pd.DataFrame, x: str, y: str, x_title: str, y_title: str, tint: dict) -> dict:
+    axes = {"x": number(x, x_title), "y": number(y, y_title)}
+    fit = layer("line", None, {"color": INK, "strokeWidth": 1.5}, **axes) | {
+        "transform": [{"regression": y, "on": x}]
+    }
+    dots = layer(
+        "circle",
+        None,
+        {"size": 45, "opacity": 0.8},
+        **axes,
+        color=tint,
+        tooltip=hover(data, "subject", x, y),
+    )
+    return panel(fit, dots, width=250, height=180)
+
+
+def spell_rho(rho: float, p: float) -> str:
+    if pd.isna(rho):
+        return "not tested"
+    return f"\N{GREEK SMALL LETTER RHO} = {rho:.2f}, p {'< 0.001' if p < 0.001 else f'= {p:.3f}'}"
+
+
+def _by_family(table: pd.DataFrame) -> list[tuple[tuple[str, str], pd.DataFrame]]:
+    return list(table.groupby(["family", "method"], sort=False))
+
+
+def _panel_names(rows: pd.DataFrame) -> pd.Series:
+    names = rows.contrast + (", " + rows.level).str.removesuffix(", ")
+    return rows.readout + ": " + names if rows.readout.nunique() > 1 else names
+
+
+def _first_role(contrast: str, roles: dict[str, str]) -> str:
+    return max((role for role in roles if contrast.startswith(role)), key=len)

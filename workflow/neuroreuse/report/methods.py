@@ -1,0 +1,202 @@
+"""A methods paragraph, from the settings and counts of the run itself."""
+
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+
+from neuroreuse.config.analysis import Readout
+from neuroreuse.config.fields import Selection
+from neuroreuse.config.schema import Config
+from neuroreuse.inputs.confounds import STRATEGIES
+from neuroreuse.readout.deconvolved import RESPONSE_SECONDS
+from neuroreuse.results import Results
+
+
+def methods_text(config: Config, results: Results) -> list[str]:
+    """Paragraphs on the data, the decoders, the readouts and the tests."""
+    parts = (
+        _data(config, results),
+        _decoders(config, results),
+        _readouts(config, results),
+        _tests(config),
+    )
+    return list(filter(None, map(" ".join, parts)))
+
+
+def _data(config: Config, results: Results) -> Iterator[str]:
+    people, voxels = results["participants"], results["voxels"]
+    if results.simulated:
+        yield "These data are simulated; no person was scanned."
+    count = int((~people.excluded).sum())
+    yield (
+        f"Data from {count} participant{'s' * (count != 1)} were analysed in {config.space} space"
+        f" with neuroreuse {results.versions['neuroreuse']} (seed {config.seed})."
+    )
+    for person in people[people.excluded | people.flagged].itertuples():
+        yield (
+            f"sub-{person.subject} was {'excluded' if person.excluded else 'flagged and kept'}"
+            f" ({person.reason})."
+        )
+    if config.skip_runs:
+        yield f"Runs matching {_listed(config.skip_runs)} were left out."
+    sizes = voxels.groupby("roi", sort=False).usable.mean()
+    yield (
+        "The regions were"
+        f" {_listed(f'{roi} ({size:,.0f} voxels on average)' for roi, size in sizes.items())}."
+    )
+    named = {"motion": "six motion parameters", "motion24": "24 motion parameters"}
+    confounds = [
+        named.get(name) or ", ".join(STRATEGIES.get(name, [name])) for name in config.confounds
+    ]
+    removed = ["a linear trend", *filter(None, confounds)]
+    removed += [f"cosines below {config.high_pass} Hz"] * bool(config.high_pass)
+    yield (
+        f"Each run was smoothed and masked; {_listed(removed)}"
+        f" {'were' if len(removed) > 1 else 'was'} regressed out in one step, and each voxel was"
+        " z-scored."
+    )
+    limits = [
+        f"{name} above {limit:g}"
+        for name, limit in config.scrub.model_dump(exclude_none=True).items()
+    ]
+    if left_out := int(people.volumes_left_out[~people.excluded].sum()):
+        yield (
+            f"Volumes before steady state{''.join(f' or with {limit}' for limit in limits)} were"
+            f" left out ({left_out:,} in all)."
+        )
+
+
+def _decoders(config: Config, results: Results) -> Iterator[str]:
+    training = results["training"]
+    training = training[training.subject.isin(results["timecourses"].subject)]
+    yield (
+        "Decoders were L2-penalised logistic regressions, one class against the rest, fitted to "
+        "convergence on subsamples with equal class counts. Each fit's probabilities were "
+        "normalised over classes and then averaged over subsamples."
+    )
+    for name, decoder in config.decoders.items():
+        own = training[training.decoder == name].dropna(subset="trials")
+        if own.empty:
+            yield f"The {name} decoder could not be trained."
+            continue
+        per_class = own.groupby(["subject", "roi", "fold"]).trials.min().mean()
+        held_out = f"holding out one {decoder.hold_out} at a time, " * (
+            decoder.task in config.applied_tasks(name)
+        )
+        yield (
+            f"The {name} decoder learned {decoder.label} ({own['class'].nunique()} classes) from"
+            f" one volume for each of the {_events(decoder.task, decoder.events)}, {held_out}with C"
+            f" = {decoder.C:g} and {decoder.resamples} subsamples of {per_class:.0f} trials a class"
+            " on average."
+        )
+        if decoder.is_tuned and (validation := decoder.validation):
+            whose = "all participants'" if validation.pool else "the other participants'"
+            yield (
+                f"Its lag ({_numbers(decoder.lag)} s) and smoothing ({_numbers(decoder.fwhm)} mm"
+                f" FWHM) were chosen for each region from {whose} mean held-out evidence"
+                f" {_span(validation.window)} after those events (one {validation.hold_out} held"
+                f" out, {validation.resamples} subsamples)."
+            )
+        if decoder.settings_from and not (decoder.lag or decoder.fwhm):
+            yield f"It took the {decoder.settings_from} decoder's lag and smoothing."
+        else:
+            yield f"Lag and smoothing were {_settings(own)}."
+
+
+def _settings(rows: pd.DataFrame) -> str:
+    by_roi = {
+        roi: f"{_numbers(own.lag.unique())} s and {_numbers(own.fwhm.unique())} mm"
+        for roi, own in rows.groupby("roi", sort=False)
+    }
+    same = len(set(by_roi.values())) == 1
+    return (
+        next(iter(by_roi.values()))
+        if same
+        else "; ".join(f"{text} in {roi}" for roi, text in by_roi.items())
+    )
+
+
+def _readouts(config: Config, results: Results) -> Iterator[str]:
+    if not config.readouts:
+        return
+    made = set(results["timecourses"].dropna(subset="evidence").readout)
+    described: dict[str, dict[str, str]] = {}
+    for name, readout in config.readouts.items():
+        if name in made:
+            yield _against_earlier(name, _clauses(readout), described)
+            described[name] = _clauses(readout)
+    yield (
+        "The published readout (Hall-McMaster et al. 2025) averages probabilities over events. The"
+        " deconvolved readout regresses held-out decision values, centred across classes, on"
+        f" finite-impulse-response regressors that last until {RESPONSE_SECONDS} s after each"
+        " event, with one set for each role and for each nuisance event."
+    )
+
+
+def _clauses(readout: Readout) -> dict[str, str]:
+    return {
+        "decoder": f"used the {readout.decoder} decoder",
+        "roles": (
+            f"followed {_listed(readout.roles)} ({_listed(readout.roles.values())})".removesuffix(
+                f" ({_listed(readout.roles)})"
+            )
+        ),
+        "events": f"was locked to {_events(readout.task, readout.events)}",
+        "window": f"ran from {_span(readout.window)}",
+        "average": f"was averaged over {_span(readout.average or readout.window)}",
+        "align": "started at the volume at or before each event" * (readout.align == "before"),
+        "by": f"was split by {readout.by}" * bool(readout.by),
+        "omit": f"left out classes named in {_listed(readout.omit, 'or')}" * bool(readout.omit),
+        "reference": f"was deconvolved against {readout.reference}" * bool(readout.reference),
+    }
+
+
+def _against_earlier(name: str, clauses: dict[str, str], earlier: dict[str, dict[str, str]]) -> str:
+    """A readout that is much like an earlier one is told by how it differs."""
+    for other, theirs in earlier.items():
+        changes = [text for key, text in clauses.items() if text != theirs[key]]
+        if 0 < len(changes) <= 4 and all(changes):
+            return f"The {name} readout was like the {other} readout, but {_listed(changes)}."
+    return f"The {name} readout {_listed(filter(None, clauses.values()))}."
+
+
+def _tests(config: Config) -> Iterator[str]:
+    tests = config.group_tests()
+    if tests.families:
+        sizes = (
+            f"{name}: {sum(len(e.contrasts) * len(e.rois or config.rois) for e in entries)}"
+            + "".join(f", {_span(window)}" for window in {e.window for e in entries if e.window})
+            for name, entries in tests.families.items()
+        )
+        yield (
+            f"Group tests were two-tailed t tests at alpha = {tests.alpha:g}, Holm-corrected within"
+            f" each method and family ({'; '.join(sizes)})."
+        )
+        yield "Bayes factors are one-sided, with a half-Cauchy prior of scale 0.707."
+    if tests.clusters:
+        yield (
+            f"Timing was tested by sign-flip cluster permutation (up to {tests.permutations:,}"
+            " permutations, clusters formed at p < 0.05, summed t)."
+        )
+    if tests.correlations:
+        yield "Correlations with behaviour are Spearman's, Holm-corrected within each family."
+
+
+def _events(task: str, selection: Selection) -> str:
+    conditions = "; ".join(
+        f"{column} = {_listed(values, 'or')}" for column, values in selection.items()
+    )
+    return f"{task} events" + f" ({conditions})" * bool(conditions)
+
+
+def _span(window: tuple[float, float]) -> str:
+    return f"at {window[0]:g} s" if window[0] == window[1] else f"{window[0]:g} to {window[1]:g} s"
+
+
+def _numbers(values: Iterable[float]) -> str:
+    return _listed((f"{value:g}" for value in sorted(values)), "or")
+
+
+def _listed(items: Iterable[str], word: str = "and") -> str:
+    items = list(items)
+    return f" {word} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -1,0 +1,75 @@
+"""A results folder, as tidy tables."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from neuroreuse.errors import InputError, suggest
+from neuroreuse.files import read_json, read_text
+from neuroreuse.layout import FORMAT_VERSION, Layout
+from neuroreuse.tsv import read_tsv
+
+
+class Results:
+    """The tables of a finished run: ``results["statistics"]`` is group/statistics.tsv."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.layout = Layout(Path(folder))
+        if not self.layout.description.is_file():
+            raise InputError(f"{folder}: this is not a results folder. Give a run's `output_dir`.")
+        description = read_json(self.layout.description)
+        if description.get("FormatVersion") not in range(1, FORMAT_VERSION + 1):
+            raise InputError(
+                f"{folder}: this is not from neuroreuse, or is from a later release. Upgrade"
+                " neuroreuse."
+            )
+        self.simulated: bool = description["Simulated"]
+
+    def __repr__(self) -> str:
+        return (
+            f"<{'Simulated results' if self.simulated else 'Results'} in {self.layout.root}:"
+            f" {', '.join(self.names)}>"
+        )
+
+    @property
+    def names(self) -> list[str]:
+        """The tables that there are."""
+        return sorted(path.stem for path in self.layout.root.glob("group/[!.]*.tsv"))
+
+    def __contains__(self, name: str) -> bool:
+        return self.layout.group(name).is_file()
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self:
+            raise InputError(
+                f"{self.layout.group(name)}: there is no such table. {suggest(name, self.names)}"
+            )
+        return read_tsv(self.layout.group(name))
+
+    def probabilities(self, subject: str, roi: str, readout: str) -> pd.DataFrame:
+        """Each class's probability at each time around each event."""
+        return self._read(self.layout.subject(subject).probabilities(roi, readout))
+
+    def evidence(self, subject: str, decoder: str, task: str) -> pd.DataFrame:
+        """A decoder's held-out evidence for every volume of a task."""
+        return self._read(self.layout.subject(subject).evidence(decoder, task))
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        """Every setting of the run, defaults included."""
+        return yaml.safe_load(read_text(self.layout.config))
+
+    @cached_property
+    def versions(self) -> dict[str, str]:
+        return read_json(self.layout.versions)
+
+    def _read(self, path: Path) -> pd.DataFrame:
+        if not path.is_file():
+            raise InputError(
+                f"{path}: there is no such file."
+                f" {suggest(path.name, [p.name for p in path.parent.glob('*.gz')])}"
+            )
+        return read_tsv(path)

@@ -1,0 +1,12 @@
+rule masks:
+    """Bring each ROI onto a participant's BOLD grid."""
+    input:
+        simulated("simulate_images"),
+    output:
+        [EACH.mask(roi) for roi in SETTINGS.rois],
+        picture=EACH.roi_picture,
+        receipt=receipt("masks", "{subject}"),
+    params:
+        made_from("masks"),
+    shell:
+        "{JOB} {rule} {wildcards.subject:q} {threads}"

@@ -1,0 +1,32 @@
+STORE = EACH.store()
+
+
+rule preprocess:
+    """Smooth, mask and clean every run, for all ROIs in one pass."""
+    input:
+        rules.masks.output,
+        simulated("simulate_images"),
+    output:
+        [STORE.array(roi, fwhm) for roi in SETTINGS.rois for fwhm in SETTINGS.smoothings],
+        STORE.regressors,
+        tables=[STORE.volumes, STORE.voxels],
+        receipt=receipt("preprocess", "{subject}"),
+    threads: THREADS
+    params:
+        made_from("preprocess"),
+    shell:
+        "{JOB} {rule} {wildcards.subject:q} {threads}"
+
+
+rule participants:
+    """Flag outliers, and settle who enters the group steps."""
+    input:
+        everyones(rules.preprocess.output.tables),
+        simulated("simulate_events"),
+    output:
+        [RESULTS.group(name) for name in ("participants", "runs", "voxels")],
+        receipt=receipt("participants"),
+    params:
+        made_from("participants"),
+    shell:
+        "{JOB} {rule} {WHOLE} {threads}"

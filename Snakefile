@@ -19,6 +19,7 @@ include: "workflow/rules/masks.smk"
 include: "workflow/rules/preprocess.smk"
 include: "workflow/rules/decode.smk"
 include: "workflow/rules/readout.smk"
+include: "workflow/rules/behaviour.smk"
 include: "workflow/rules/group.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/calibration.smk"
@@ -29,4 +30,4 @@ rule all:
     input:
         receipts("simulate_template", "simulate_events", "simulate_images", "describe", "manifest"),
         receipts("masks", "preprocess", "participants", "validate", "choose", "decode", "readout"),
-        receipts("group", "report"),
+        receipts("behaviour_tests", "recovery", "group", "report"),

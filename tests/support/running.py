@@ -19,7 +19,16 @@ from neuroreuse.results import Results
 BIN = Path(sys.executable).parent
 STAGES = [
     *("simulate_template", "simulate_events", "simulate_images", "describe", "manifest", "masks"),
-    *("preprocess", "participants", "validate", "choose", "decode", "readout", "group"),
+    *(
+        "preprocess",
+        "participants",
+        "validate",
+        "choose",
+        "decode",
+        "readout",
+        "behaviour_tests",
+        "group",
+    ),
 ]
 
 

@@ -81,6 +81,10 @@ class Layout:
     def lock(self, name: str) -> Path:
         return self.root / ".snakemake" / "neuroreuse" / f"{name}.lock"
 
+    def page(self, analysis: str) -> Path:
+        """The report of a target that stands apart from the main one."""
+        return self.root / analysis / "report.html"
+
     @property
     def report(self) -> Path:
         return self.root / "report.html"

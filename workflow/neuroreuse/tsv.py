@@ -1,6 +1,6 @@
 """The tables that neuroreuse writes: BIDS TSV, with n/a for a missing value."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +13,16 @@ from neuroreuse.files import write_bytes
 TEXT_COLUMNS = (
     *("subject", "session", "task", "run", "bids_run", "roi", "decoder", "readout", "method"),
     *("role", "level", "class", "family", "contrast", "measure", "fold", "locking", "note"),
-    *("prediction", "supported", "verdict", "positive_control", "reason", "decoded", "model"),
+    *(
+        "prediction",
+        "supported",
+        "verdict",
+        "positive_control",
+        "reason",
+        "decoded",
+        "model",
+        "picked",
+    ),
 )
 
 
@@ -39,6 +48,12 @@ def read_tsv(path: Path, numbers: Collection[str] | None = None) -> pd.DataFrame
         text = [name for name in names if name not in numbers]
     table = read(dtype=dict.fromkeys(text, object))
     return table.fillna(dict.fromkeys(text, ""))
+
+
+def by_subject(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Participants' tables, stacked under a first column ``subject``."""
+    columns = ["subject", *next(iter(tables.values())).columns]
+    return stack((table.assign(subject=subject) for subject, table in tables.items()), columns)
 
 
 def stack(tables: Iterable[pd.DataFrame], columns: Iterable[str]) -> pd.DataFrame:

@@ -7,6 +7,7 @@ rule group:
         everyones(rules.readout.output),
         everyones([EACH.table("training"), EACH.table("confusion")]),
         rules.participants.output,
+        rules.behaviour_tests.output if SETTINGS.study else [],
     output:
         [RESULTS.group(name) for name in GROUP_TABLES.split()],
         receipt=receipt("group"),

@@ -3,6 +3,7 @@ rule report:
     input:
         rules.describe.output,
         rules.group.output,
+        receipts("behaviour_tests", "recovery"),
         rules.participants.output,
         rules.choose.output if SETTINGS.tuned else [],
         everyones(rules.masks.output.picture),

@@ -17,7 +17,7 @@ if SETTINGS.simulation:
     rule simulate_events:
         """Agents play the localizer and the game."""
         output:
-            everyones([run.events for run in SIMULATED_RUNS]),
+            everyones([run.events for run in SIMULATED_RUNS] + [DATASET.estimates("{subject}")]),
             receipt=receipt("simulate_events"),
         params:
             made_from("simulate_events"),

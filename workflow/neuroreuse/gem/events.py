@@ -21,7 +21,7 @@ from neuroreuse.gem.trials import (
 from neuroreuse.inputs.events import column, place, select
 
 ADDED = (
-    *("answered", "optimal", "correct", "trained", "previous_choice", "points", "random_points"),
+    *("answered", "optimal", "correct", "trained", "previous_choice", "points"),
     *("more", "less", "best", "remaining", "chose_more", "chose_best", "chose_trained"),
     *("more_numbers", "less_numbers", "best_numbers", "remaining_numbers", "choice_numbers"),
     *("previous_numbers", "optimal_rewards", "standard_prices", "chosen_stock", "chosen_role"),
@@ -93,7 +93,6 @@ def _describe(block: Block, cities: list[str]) -> Iterator[dict[str, str]]:
             "chosen_stock": str(stock_numbers[choice]),
             "chose_trained": _flag(choice in trained),
             "points": f"{payoffs[choice]:g}",
-            "random_points": f"{payoffs.mean():g}",
         }
         if not is_test:
             return cells | {"correct": _flag(choice == roles["optimal"])}

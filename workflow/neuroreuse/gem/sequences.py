@@ -11,6 +11,7 @@ from neuroreuse.gem.task import DesignError, Economy, Vector
 FIRST_RUN_REPEATS = 8  # of each training task
 SECOND_RUN_REPEATS = (4, 5)  # of each training task, and of each test task
 MAX_TESTS_IN_A_ROW = 3
+DELAY, INTERVAL = (3, 3.5), (2.5, 3)  # least and mean seconds: after the cue, and between trials
 MAX_TRIES = 20_000
 
 

@@ -130,6 +130,7 @@ tests:
     reuse: &reuse {readout: policies, contrasts: more, measure: chose_more, rois: *found}
     priority_reuse: &priority_reuse {<<: *reuse, contrasts: more-best}
     switching: &switching {<<: *reuse, measure: chose_best}
+    lapse: {<<: *reuse, measure: lapse}
     # On unchosen trials the rate of choosing is zero, so it comes from all the role's trials.
     reuse_unchosen: {<<: [&without_choices {readout: unchosen, trials_from: policies}, *reuse]}
     priority_reuse_unchosen: {<<: [*without_choices, *priority_reuse]}

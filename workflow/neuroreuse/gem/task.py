@@ -1,12 +1,13 @@
 """The rules of the gem collector: a city with stock ``phi`` pays ``prices . phi``."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import permutations
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-GAME, LOCALIZER = "gem", "localizer"  # BIDS task names
+GAME, LOCALIZER, STOCKS = "gem", "localizer", "stocks"  # BIDS task names
 ROLES = ("more", "less", "best", "remaining")
 CITIES = ("Sydney", "Tokyo", "NewYork", "London")
 Vector = tuple[float, ...]
@@ -90,5 +91,5 @@ def reorder(vector: Vector, gems: tuple[int, ...]) -> Vector:
     return tuple(vector[gem] for gem in gems)
 
 
-def spell(vector: Vector, separator: str = " ") -> str:
+def spell(vector: Iterable[float], separator: str = " ") -> str:
     return separator.join(f"{value + 0:g}" for value in vector)

@@ -144,7 +144,7 @@ def _counts(game: pd.DataFrame, name: str) -> list[int]:
 
 
 def _vectors(game: pd.DataFrame, name: str) -> list[Vector]:
-    vectors = [_vector(cell) for cell in column(game, name)]
+    vectors = [parse_vector(cell) for cell in column(game, name)]
     if () in vectors:
         row = vectors.index(())
         raise InputError(
@@ -155,7 +155,7 @@ def _vectors(game: pd.DataFrame, name: str) -> list[Vector]:
 
 
 @cache
-def _vector(cell: str) -> Vector:
+def parse_vector(cell: str) -> Vector:
     """``1 -1 0``, or the same as a program prints a list. Empty if it is neither."""
     text = cell.strip("'[]() ").replace("\N{MINUS SIGN}", "-")
     try:

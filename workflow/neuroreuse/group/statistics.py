@@ -1,5 +1,7 @@
 """Two-tailed t tests of window averages, Holm-corrected within each family and method."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -43,16 +45,20 @@ def participant_values(sample: Sample, tests: Tests) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=VALUE_COLUMNS)
 
 
-def _moments(contrast: Contrast) -> dict[str, object]:
-    values = contrast.values
+def one_sample(values: pd.Series, null: float) -> dict[str, Any]:
+    """The moments and t value of a one-sample test, or a note on why there is no t."""
     n, mean, sd = len(values), values.mean(), values.std()
-    testable = n >= 2 and sd > 0
-    why_not = (
+    testable = n >= 2 and sd > 1e-12 * abs(mean)
+    note = (
         "" if testable or n == 0 else TOO_FEW if n < 2 else "every participant has the same value"
     )
-    t = (mean - contrast.null) / sd * np.sqrt(n) if testable else np.nan
-    moments = {"n": n, "mean": mean, "sd": sd, "null": contrast.null, "t": t}
-    return contrast.labels | moments | {"note": joined(why_not, contrast.note)}
+    t = (mean - null) / sd * np.sqrt(n) if testable else np.nan
+    return {"n": n, "mean": mean, "sd": sd, "null": null, "t": t, "note": note}
+
+
+def _moments(contrast: Contrast) -> dict[str, Any]:
+    test = one_sample(contrast.values, contrast.null)
+    return contrast.labels | test | {"note": joined(test["note"], contrast.note)}
 
 
 def infer(table: pd.DataFrame, alpha: float) -> pd.DataFrame:

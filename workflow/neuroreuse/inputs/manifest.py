@@ -78,7 +78,8 @@ def find_runs(config: Config, subject: str) -> list[Run]:
 
 def find_events(config: Config, subject: str) -> list[tuple[str, str, Path]]:
     """Task, run name and path of each events file, for analyses that need no images."""
-    runs = group_by_run(config, filter(_is_events, raw_runs(config, subject)))
+    outside_scanner = _chosen(config, list_datatype(config.bids_dir / f"sub-{subject}", "beh"))
+    runs = group_by_run(config, filter(_is_events, raw_runs(config, subject) or outside_scanner))
     if not runs:
         raise InputError(
             f"{config.bids_dir / f'sub-{subject}'}: there is no events file of task "

@@ -7,6 +7,7 @@ import pandas as pd
 from neuroreuse.decode.training import TrainingSet
 from neuroreuse.decode.validation import require_others, validation_sets
 from neuroreuse.errors import InputError, Problems
+from neuroreuse.gem.behaviour.game import MEASURES, Game
 from neuroreuse.inputs.events import number_column, select
 from neuroreuse.inputs.images import Grid, open_volume
 from neuroreuse.inputs.opening import open_runs
@@ -29,10 +30,11 @@ class Findings:
 def check_plan(plan: Plan, problems: Problems) -> dict[str, Findings]:
     """Put each participant's tables through the very code that the jobs will use."""
     settings = plan.settings
+    participants = [] if settings.simulation else [Participant(plan, s) for s in plan.subjects]
+    for participant in participants if settings.study else []:
+        with problems.noted():
+            Game(participant.events, participant.inputs.estimates)
     if plan.needs < Needs.IMAGES:
-        for subject in [] if settings.simulation else plan.subjects:
-            with problems.noted():
-                _ = Participant(plan, subject).events
         return {}
     included = set(plan.subjects) - set(settings.exclude.participants)
     if not problems.messages:
@@ -42,9 +44,7 @@ def check_plan(plan: Plan, problems: Problems) -> dict[str, Findings]:
             for name, decoder in settings.tuned.items():
                 assert decoder.validation
                 require_others(name, len(included) - (not decoder.validation.pool))
-    if settings.simulation:
-        return {}
-    found = {subject: _check(Participant(plan, subject), problems) for subject in plan.subjects}
+    found = {participant.subject: _check(participant, problems) for participant in participants}
     return {subject: findings for subject, findings in found.items() if findings}
 
 
@@ -105,6 +105,8 @@ def _check_measures(participant: Participant, events: pd.DataFrame) -> None:
     for measure, task in {
         (e.measure, settings.readouts[e.trials_from or e.readout].task) for e in entries
     }:
+        if settings.study and measure in MEASURES:
+            continue
         if measure in events:
             number_column(select(events, task, {}), measure)
         else:

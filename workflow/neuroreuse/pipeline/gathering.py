@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from neuroreuse.pipeline.plan import Plan
-from neuroreuse.tsv import read_tsv, stack
+from neuroreuse.tsv import by_subject, read_tsv
 
 
 def included(plan: Plan) -> list[str]:
@@ -14,6 +14,4 @@ def included(plan: Plan) -> list[str]:
 
 
 def gather(plan: Plan, name: str, subjects: Iterable[str]) -> pd.DataFrame:
-    """One table of each participant, stacked under a first column ``subject``."""
-    tables = [read_tsv(plan.layout.subject(s).table(name)).assign(subject=s) for s in subjects]
-    return stack(tables, ["subject", *tables[0].columns[:-1]])
+    return by_subject({s: read_tsv(plan.layout.subject(s).table(name)) for s in subjects})

@@ -10,6 +10,7 @@ from typing import Any
 
 from snakemake.cli import get_argument_parser
 
+from neuroreuse.config.schema import UNSET
 from neuroreuse.errors import InputError, NeuroreuseError, Problems
 from neuroreuse.files import write_text
 from neuroreuse.pipeline.locks import hold
@@ -19,7 +20,7 @@ from neuroreuse.pipeline.recipes import discard_stale_receipts
 from neuroreuse.pipeline.settings import Settings, load_settings, parse_overrides
 
 PLAN_VARIABLE = "NEUROREUSE_PLAN"
-LIGHT_TARGETS = {"calibration": Needs.NOTHING}
+WITHOUT_DATA = ("calibration",)
 
 
 def launch(workflow: Any) -> Plan:
@@ -62,9 +63,19 @@ def _request() -> tuple[list[str], bool]:
     return arguments.targets or ["all"], any(getattr(arguments, flag) for flag in only_looks)
 
 
+def _needs(settings: Settings, target: str) -> Needs:
+    if target == "behaviour":
+        if not settings.study:
+            raise InputError("The behaviour target needs `study: gem_collector` in the config.")
+        # Head motion is one of the two reasons to be flagged.
+        by_motion = settings.exclude.flagged and settings.derivatives_dir != UNSET
+        return Needs.IMAGES if by_motion else Needs.EVENTS
+    return Needs.NOTHING if target in WITHOUT_DATA else Needs.IMAGES
+
+
 def _checked_plan(settings: Settings, targets: list[str]) -> Plan:
     problems = Problems()
-    plan = make_plan(settings, problems, max(LIGHT_TARGETS.get(t, Needs.IMAGES) for t in targets))
+    plan = make_plan(settings, problems, max(_needs(settings, target) for target in targets))
     # A plan is saved only once it has passed, and its name covers the state of every input.
     if not plan.path.exists():
         from neuroreuse.pipeline.checks import check_plan

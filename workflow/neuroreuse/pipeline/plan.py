@@ -28,6 +28,7 @@ class Inputs(BaseModel):
 
     runs: list[Run] = []
     events: list[tuple[str, str, Path]] = []  # task, run name, file
+    estimates: Path | None = None
     segmentation: Segmentation | None = None
 
 
@@ -42,6 +43,10 @@ class Plan(BaseModel):
     @property
     def layout(self) -> Layout:
         return Layout(self.settings.output_dir)
+
+    @property
+    def excludes_by_motion(self) -> bool:
+        return self.settings.exclude.flagged and self.needs == Needs.IMAGES
 
     @property
     def path(self) -> Path:

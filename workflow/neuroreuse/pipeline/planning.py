@@ -8,14 +8,17 @@ from neuroreuse.config.schema import UNSET
 from neuroreuse.errors import InputError, Problems
 from neuroreuse.files import read_json
 from neuroreuse.gem.simulate.layout import GENERATOR, Dataset, schedule
+from neuroreuse.gem.task import STOCKS
 from neuroreuse.inputs.manifest import (
     derivatives_root,
     find_events,
     find_runs,
     find_subjects,
     is_chosen,
+    only,
+    task_of,
 )
-from neuroreuse.inputs.names import as_file
+from neuroreuse.inputs.names import as_file, list_datatype
 from neuroreuse.inputs.segmentation import Segmentation, find_segmentation
 from neuroreuse.layout import Layout
 from neuroreuse.pipeline.code import package_version
@@ -44,6 +47,7 @@ def make_plan(settings: Settings, problems: Problems, needs: Needs = Needs.IMAGE
                 inputs = _found(settings, subject, problems)
             else:
                 inputs = Inputs(events=find_events(settings, subject))
+            inputs.estimates = _find_estimates(settings, subject)
             plan.stamps |= _stamps(input_files(settings, subject, inputs))
             plan.subjects[subject] = inputs
     if (table := settings.bids_dir / "participants.tsv").is_file():
@@ -57,6 +61,7 @@ def input_files(settings: Settings, subject: str, inputs: Inputs) -> Iterator[Pa
     for run in inputs.runs:
         yield from filter(None, (run.bold, run.confounds, *run.sidecars, *run.raw_sidecars))
     yield from (path for _, _, path in inputs.events)
+    yield from filter(None, [inputs.estimates])
     if inputs.runs:
         yield from filter(None, (roi.image(subject) for roi in settings.rois.values()))
     if inputs.segmentation:
@@ -74,6 +79,12 @@ def _found(settings: Settings, subject: str, problems: Problems) -> Inputs:
     return inputs
 
 
+def _find_estimates(settings: Settings, subject: str) -> Path | None:
+    files = list_datatype(settings.bids_dir / f"sub-{subject}", "beh") if settings.study else []
+    found = [f for f in files if task_of(settings, f) == STOCKS and f.extension == ".tsv"]
+    return only(found).path if found else None
+
+
 def _simulated(settings: Settings) -> dict[str, Inputs]:
     assert settings.simulation
     dataset, everyone = Dataset(settings.bids_dir), settings.simulation.subjects
@@ -87,7 +98,12 @@ def _simulated(settings: Settings) -> dict[str, Inputs]:
         runs = [run for run in runs if is_chosen(settings, as_file(run.bold))]
         events = [(run.task, run.name, run.events) for run in runs if run.events]
         segmentation = Segmentation(dataset.segmentation(subject))
-        subjects[subject] = Inputs(runs=runs, events=events, segmentation=segmentation)
+        subjects[subject] = Inputs(
+            runs=runs,
+            events=events,
+            estimates=dataset.estimates(subject),
+            segmentation=segmentation,
+        )
     return subjects
 
 

@@ -60,6 +60,10 @@ def _always(plan: Plan) -> list[str]:
     return [WHOLE]
 
 
+def _with_games(plan: Plan) -> list[str]:
+    return [WHOLE] if plan.settings.study and plan.needs >= Needs.EVENTS else []
+
+
 def _if(key: str, stage_items: Items) -> Items:
     return lambda plan: stage_items(plan) if getattr(plan.settings, key) else []
 
@@ -86,7 +90,7 @@ def simulate_template(plan: Plan, _: str) -> Recipe:
     return {}
 
 
-@_stage(_if("simulation", _always))
+@_stage(_if("simulation", _with_games))
 def simulate_events(plan: Plan, _: str) -> Recipe:
     assert plan.settings.simulation
     return _keys(plan, "seed") | plan.settings.simulation.model_dump(
@@ -169,6 +173,28 @@ def readout(plan: Plan, subject: str) -> Recipe:
         name: r.model_dump(exclude={"average"}) for name, r in plan.settings.readouts.items()
     }
     return _events(plan, subject) | {"readouts": readouts}
+
+
+@_stage(_with_games)
+def behaviour_tests(plan: Plan, _: str) -> Recipe:
+    estimates = _files(plan, (inputs.estimates for inputs in plan.subjects.values()))
+    flags = {"simulated": plan.simulated, "by_motion": plan.excludes_by_motion}
+    return (
+        _events(plan, *plan.subjects)
+        | _keys(plan, "exclude", "seed")
+        | flags
+        | {"estimates": estimates}
+    )
+
+
+@_stage(_with_games)
+def recovery(plan: Plan, item: str) -> Recipe:
+    return behaviour_tests(plan, item) | _keys(plan, "recoveries")
+
+
+@_stage(_with_games)
+def behaviour(plan: Plan, _: str) -> Recipe:
+    return {}
 
 
 @_stage(_once)

@@ -1,5 +1,6 @@
 """Which sections a results folder's report has."""
 
+from neuroreuse.gem.behaviour.figures import behaviour_sections
 from neuroreuse.gem.paper import CITATION, RIVALS, published_grid
 from neuroreuse.report import sections
 from neuroreuse.report.page import Section
@@ -12,6 +13,7 @@ def report_sections(results: Results) -> list[Section]:
     return [
         sections.answer(results, paper, RIVALS if is_gem else ()),
         *sections.findings(results),
+        *(behaviour_sections(results) if is_gem else []),
         *sections.checks(results),
         sections.provenance(results),
     ]

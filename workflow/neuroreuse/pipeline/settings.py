@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from neuroreuse.config.reading import (
     FOLDERS,
@@ -27,6 +27,7 @@ class Settings(Config):
 
     study: Literal["gem_collector"] | None = None
     simulation: Simulation | None = None
+    recoveries: Annotated[int, Field(ge=2, le=10_000)] = 40
     calibration: Calibration = Calibration()
 
     @model_validator(mode="after")

@@ -51,7 +51,9 @@ def write_description(dataset: Dataset, simulation: Simulation) -> None:
 
 
 def write_events(dataset: Dataset, simulation: Simulation, seed: int, subject: str) -> None:
-    for slot, rows in Participant(simulation, seed, subject).runs.items():
+    participant = Participant(simulation, seed, subject)
+    write_tsv(dataset.estimates(subject), pd.DataFrame(participant.estimates))
+    for slot, rows in participant.runs.items():
         path = dataset.run(subject, slot).events
         assert path
         write_tsv(path, pd.DataFrame(rows))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from neuroreuse.gem.simulate.settings import Simulation
-from neuroreuse.gem.task import GAME, LOCALIZER
+from neuroreuse.gem.task import GAME, LOCALIZER, STOCKS
 from neuroreuse.inputs.runs import Run
 
 GENERATOR = "neuroreuse simulator"
@@ -47,6 +47,9 @@ class Dataset:
 
     def segmentation(self, subject: str) -> Path:
         return self.derivatives / f"sub-{subject}/anat/sub-{subject}_desc-aparcaseg_dseg.nii.gz"
+
+    def estimates(self, subject: str) -> Path:
+        return self.root / f"sub-{subject}/ses-2/beh/sub-{subject}_ses-2_task-{STOCKS}_beh.tsv"
 
     def run(self, subject: str, slot: Slot) -> Run:
         stem = f"sub-{subject}/ses-{slot.session}/func/sub-{subject}_{slot.name}"

@@ -6,7 +6,7 @@ import pandas as pd
 
 from neuroreuse.gem.events import annotate
 from neuroreuse.gem.simulate.layout import Slot, schedule
-from neuroreuse.gem.simulate.players import Player, Rows, play_game, play_localizer
+from neuroreuse.gem.simulate.players import Player, Rows, play_game, play_localizer, recall_stocks
 from neuroreuse.gem.simulate.responses import Responses, run_timing
 from neuroreuse.gem.simulate.settings import Simulation
 from neuroreuse.inputs.events import ABSENT
@@ -20,6 +20,7 @@ class Participant:
         self.player = Player.drawn(simulation, rng)
         game = play_game(self.player, simulation.blocks, rng)
         played = play_localizer(simulation.localizer_runs, rng) + game
+        self.estimates = recall_stocks(game, rng)
         self.runs: dict[Slot, Rows] = dict(zip(schedule(simulation), played, strict=True))
         self.timings: dict[Slot, Timing] = {
             slot: run_timing(rows[-1]["onset"]) for slot, rows in self.runs.items()

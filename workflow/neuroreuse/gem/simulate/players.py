@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from neuroreuse.gem.models.agents import AGENTS
+from neuroreuse.gem.models.agents import AGENTS, TYPICAL
 from neuroreuse.gem.models.memory import Knowledge, Memory
-from neuroreuse.gem.sequences import block_economies, block_runs, jitter
+from neuroreuse.gem.sequences import DELAY, INTERVAL, block_economies, block_runs, jitter
 from neuroreuse.gem.simulate.settings import Simulation
 from neuroreuse.gem.task import CITIES, PUBLISHED, Economy, Vector, spell
 
@@ -19,6 +19,7 @@ MISS_RATE = 0.01
 SLIP_RATE = 0.1  # training choices made at random
 CURIOSITY = 0.5  # the chance of trying a city not yet seen in this block
 LOCALIZER_ACCURACY = 0.93
+RECALL_SD = 80  # gems, for a city never seen
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,8 @@ class Player:
 
     @classmethod
     def drawn(cls, simulation: Simulation, rng: np.random.Generator) -> "Player":
-        values = {
-            "beta": simulation.beta,
-            "lapse": rng.uniform(min(simulation.lapse), max(simulation.lapse)),
-        }
+        lapse = rng.uniform(min(simulation.lapse), max(simulation.lapse))
+        values = TYPICAL | {"beta": simulation.beta, "lapse": lapse}
         return cls(
             simulation.agent, {name: values[name] for name in AGENTS[simulation.agent].parameters}
         )
@@ -102,7 +101,7 @@ def _training_choice(memory: Memory, prices: Vector, rng: np.random.Generator) -
 
 def _game_screens(trials: Rows, rng: np.random.Generator) -> Iterator[dict[str, Any]]:
     clock = FIRST_ONSET
-    gaps = zip(jitter(3, 3.5, len(trials), rng), jitter(2.5, 3, len(trials), rng), strict=True)
+    gaps = zip(jitter(*DELAY, len(trials), rng), jitter(*INTERVAL, len(trials), rng), strict=True)
     for trial, (delay, interval), drawn in zip(
         trials, gaps, _response_times(len(trials), rng), strict=True
     ):
@@ -113,6 +112,24 @@ def _game_screens(trials: Rows, rng: np.random.Generator) -> Iterator[dict[str, 
             yield timing | trial | {"response_time": f"{drawn:g}" if trial["choice"] else ""}
             clock += duration + pause
         clock += interval
+
+
+def recall_stocks(game: list[Rows], rng: np.random.Generator) -> Rows:
+    """Estimates of the last block's stocks, which are the better the more often a city was seen."""
+    feedback = [row for run in game[-2:] for row in run if row["trial_type"] == "feedback"]
+    rows = []
+    for city in CITIES:
+        spread = RECALL_SD / np.sqrt(1 + sum(row["choice"] == city for row in feedback))
+        estimate = rng.normal(np.array(feedback[0][f"stock_{city}"].split(), float), spread)
+        confidence = rng.normal(100 - spread, 15, len(estimate))
+        rows.append(
+            {
+                "city": city,
+                "estimate": spell(estimate.clip(0, 250).round()),
+                "confidence": spell(confidence.clip(0, 100).round()),
+            }
+        )
+    return rows
 
 
 def play_localizer(n_runs: int, rng: np.random.Generator) -> list[Rows]:

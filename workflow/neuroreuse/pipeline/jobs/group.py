@@ -4,6 +4,7 @@ from functools import cache
 
 import pandas as pd
 
+from neuroreuse.gem.behaviour.game import MEASURES
 from neuroreuse.group.clusters import clusters
 from neuroreuse.group.contrasts import Sample
 from neuroreuse.group.correlations import Measure, correlations
@@ -48,6 +49,8 @@ def _measure(plan: Plan, subjects: list[str]) -> Measure:
 
     @cache
     def measure(name: str, readout: str, level: str, role: str) -> pd.Series:
+        if plan.settings.study and name in MEASURES:
+            return read_tsv(plan.layout.group("behaviour")).set_index("subject")[name]
         if not any(name in tables(subject)[0] for subject in subjects):
             return participant_measure(plan.settings.bids_dir, name)
         means = {}

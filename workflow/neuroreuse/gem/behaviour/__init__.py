@@ -1,0 +1,1 @@
+"""The paper's behavioural results. They need events files, and no images."""

@@ -14,6 +14,7 @@ workdir: PLAN.settings.output_dir
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/simulate.smk"
+include: "workflow/rules/fmriprep.smk"
 include: "workflow/rules/manifest.smk"
 include: "workflow/rules/masks.smk"
 include: "workflow/rules/preprocess.smk"
@@ -29,5 +30,14 @@ rule all:
     default_target: True
     input:
         receipts("simulate_template", "simulate_events", "simulate_images", "describe", "manifest"),
-        receipts("masks", "preprocess", "participants", "validate", "choose", "decode", "readout"),
+        receipts(
+            "fmriprep",
+            "masks",
+            "preprocess",
+            "participants",
+            "validate",
+            "choose",
+            "decode",
+            "readout",
+        ),
         receipts("behaviour_tests", "recovery", "group", "report"),

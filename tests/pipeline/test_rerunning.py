@@ -2,15 +2,10 @@ import os
 import shutil
 
 from neuroreuse.pipeline.recipes import recipe
-from support.running import checked_plan, jobs_of, snakemake
+from support.running import checked_plan, jobs_of, results_of, snakemake
 from support.studies import edit_table, make_study
 
 REPORT = {"describe", "report"}
-
-
-def results(folder):
-    files = [*folder.glob("sub-*/**/*.*"), *folder.glob("group/*")]
-    return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
 def test_only_what_depends_on_a_change_runs_again_from_any_folder(study, tmp_path):
@@ -70,8 +65,8 @@ def test_the_same_seed_gives_the_same_bytes_on_any_number_of_cores(tmp_path):
     )
     for name, cores in (("one", 1), ("many cores", 4)):
         snakemake(study.config, "group", "--config", f"output_dir={tmp_path / name}", cores=cores)
-    assert len(results(tmp_path / "one")) > 30
-    assert results(tmp_path / "one") == results(tmp_path / "many cores")
+    assert len(results_of(tmp_path / "one")) > 30
+    assert results_of(tmp_path / "one") == results_of(tmp_path / "many cores")
 
 
 def test_a_fault_stops_the_workflow_before_any_job_and_without_a_traceback(study):

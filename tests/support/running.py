@@ -51,6 +51,12 @@ def jobs_of(done):
     return Counter(re.findall(r"^(?:local)?rule (?!all:)(\w+):", done.text, re.MULTILINE))
 
 
+def results_of(folder):
+    """The bytes of every participant's and group file."""
+    files = [*folder.glob("sub-*/**/[!.]*.*"), *folder.glob("group/[!.]*")]
+    return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
 def checked_plan(config, **overrides):
     problems = Problems()
     plan = make_plan(load_settings([config], overrides), problems)

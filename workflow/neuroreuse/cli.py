@@ -1,13 +1,19 @@
 """The `neuroreuse` command. Each subcommand imports what it needs, so that all start fast."""
 
+import json
+import os
+import subprocess
+import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import typer
 
-from neuroreuse.errors import InputError, NeuroreuseError
+from neuroreuse.errors import InputError, NeuroreuseError, Problems
+from neuroreuse.resources import DEMO_CONFIG, PROFILES, SNAKEFILE
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -34,9 +40,122 @@ def command(**options: Any) -> Callable[[Callable[..., None]], Callable[..., Non
     return register
 
 
-@app.callback()
-def main() -> None:
-    pass
+PASSES_ON = {"context_settings": {"allow_extra_args": True, "ignore_unknown_options": True}}
+
+
+@command()
+def init(
+    bids_dir: Path,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The config to write.")] = Path(
+        "config.yaml"
+    ),
+    derivatives: Annotated[
+        Path | None, typer.Option(help="fMRIPrep's output, if it lies elsewhere.")
+    ] = None,
+) -> None:
+    """Write a commented config from what a BIDS folder holds."""
+    from neuroreuse.files import write_text
+    from neuroreuse.pipeline.starter import starter_config
+
+    _require_new(output)
+    write_text(
+        output,
+        starter_config(
+            bids_dir.resolve(), derivatives and derivatives.resolve(), output.resolve().parent
+        ),
+    )
+    typer.echo(
+        f"Wrote {output}. Go through its lines marked CHECK, then: neuroreuse check {output}"
+    )
+
+
+@command()
+def check(
+    configfile: Path,
+    config: Annotated[
+        list[str] | None, typer.Option(help="A key=value to lay over the file.")
+    ] = None,
+    folds: Annotated[bool, typer.Option("--folds", help="List every fold, however many.")] = False,
+) -> None:
+    """Report every problem with a config and its inputs, without running anything."""
+    from neuroreuse.pipeline.checks import check_plan
+    from neuroreuse.pipeline.planning import make_plan
+    from neuroreuse.pipeline.settings import load_settings, parse_overrides
+    from neuroreuse.pipeline.summary import remarks, trial_counts
+    from neuroreuse.report.terminal import print_table
+
+    problems = Problems()
+    plan = make_plan(load_settings([configfile], parse_overrides(config or [])), problems)
+    findings = check_plan(plan, problems)
+    problems.raise_any()
+    for title, counts in trial_counts(findings, folds):
+        print_table(title, counts)
+    typer.echo("\n".join([*remarks(plan, findings), "No problem found."]))
+
+
+@command(**PASSES_ON)
+def run(configfile: Path, context: typer.Context) -> None:
+    """Run the workflow on a config. Targets and options go on to Snakemake."""
+    if not configfile.is_file():
+        raise InputError(
+            f"{configfile}: there is no such file. Give the config first: neuroreuse run"
+            " my.yaml ..."
+        )
+    words = _snakemake([*context.args, "--configfile", str(configfile)])
+    os.execv(words[0], words)
+
+
+@command(**PASSES_ON)
+def demo(
+    context: typer.Context,
+    output_dir: Annotated[Path, typer.Option(help="Where the study and its results go.")] = Path(
+        "neuroreuse-demo"
+    ),
+) -> None:
+    """Simulate a small study, analyse it and print the table."""
+    with TemporaryDirectory() as folder:
+        # A second config file leaves --config free for the user.
+        where = Path(folder) / "output.yaml"
+        where.write_text(
+            json.dumps({"output_dir": str(output_dir.resolve())}, ensure_ascii=False), "utf-8"
+        )
+        words = _snakemake(
+            [
+                *context.args,
+                "--quiet",
+                "rules",
+                "reason",
+                "--configfile",
+                str(DEMO_CONFIG),
+                str(where),
+            ]
+        )
+        if status := subprocess.run(words, check=False).returncode:
+            raise typer.Exit(status)
+    if (output_dir / "report.html").exists():
+        table(output_dir)
+
+
+def _snakemake(arguments: list[str]) -> list[str]:
+    """The command line. `--profile slurm` is the bundled profile, and cores default to all."""
+    words = [
+        part
+        for word in arguments
+        for part in (word.split("=", 1) if word.startswith("--profile=") else [word])
+    ]
+    for i, word in enumerate(words[:-1]):
+        if word == "--profile" and (PROFILES / words[i + 1] / "config.yaml").is_file():
+            words[i + 1] = str(PROFILES / words[i + 1])
+    sized = any(word.startswith(("--cores", "-c", "--jobs", "-j", "--profile")) for word in words)
+    return [
+        sys.executable,
+        "-m",
+        "snakemake",
+        *words,
+        "--snakefile",
+        str(SNAKEFILE),
+        *([] if sized else ["--cores", "all"]),
+    ]
 
 
 @command()

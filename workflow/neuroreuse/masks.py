@@ -66,9 +66,12 @@ def _carry(points: np.ndarray, transform: Path) -> np.ndarray:
 
     try:
         if transform.suffix == ".h5":
-            return np.asarray(manip.load(transform, fmt="h5").map(points))
+            # One point off the warp's grid makes nitransforms interpolate. Left to look points
+            # up, it wraps those that lie outside the warp round to its far side.
+            padded = np.vstack([points, points[0] + 0.123])
+            return np.asarray(manip.load(transform, fmt="h5").map(padded))[:-1]
         return np.asarray(linear.load(transform, fmt="itk").map(points))
-    except (OSError, ValueError, KeyError, IndexError, TypeError) as error:
+    except (OSError, ValueError, LookupError, TypeError) as error:
         raise InputError(
             f"{transform}: this transform cannot be read ({error}). Copy it again."
         ) from None

@@ -1,5 +1,5 @@
 BEHAVIOUR_TABLES = "behaviour behaviour_tests learning choices agent_choices estimates model_fits"
-GAMES = [simulated("simulate_events"), rules.participants.output if PLAN.excludes_by_motion else []]
+GAMES = [EVENTS, rules.participants.output if PLAN.excludes_by_motion else []]
 
 if SETTINGS.study:
 
@@ -10,6 +10,8 @@ if SETTINGS.study:
         output:
             [RESULTS.group(name) for name in BEHAVIOUR_TABLES.split()],
             receipt=receipt("behaviour_tests"),
+        resources:
+            **needs("behaviour_tests"),
         params:
             made_from("behaviour_tests"),
         shell:
@@ -22,6 +24,8 @@ if SETTINGS.study:
         output:
             [RESULTS.group(name) for name in ("recovery", "model_recovery", "parameter_recovery")],
             receipt=receipt("recovery"),
+        resources:
+            **needs("recovery"),
         params:
             made_from("recovery"),
         shell:
@@ -35,6 +39,8 @@ if SETTINGS.study:
         output:
             RESULTS.page("behaviour"),
             receipt=receipt("behaviour"),
+        resources:
+            **needs("behaviour"),
         params:
             made_from("behaviour"),
         shell:

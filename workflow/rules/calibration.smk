@@ -3,6 +3,8 @@ rule calibrate:
     output:
         RESULTS.part("calibration", "{item}"),
         receipt=receipt("calibrate", "{item}"),
+    resources:
+        **needs("calibrate"),
     params:
         made_from("calibrate"),
     shell:
@@ -16,6 +18,8 @@ rule calibration:
     output:
         RESULTS.group("calibration"),
         receipt=receipt("calibration"),
+    resources:
+        **needs("calibration"),
     params:
         made_from("calibration"),
     shell:

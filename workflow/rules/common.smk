@@ -5,14 +5,16 @@ from pathlib import Path
 
 from neuroreuse.layout import Layout
 from neuroreuse.pipeline.recipes import WHOLE, items, recipe
+from neuroreuse.pipeline.sizes import memory_mb, minutes
 
 SETTINGS = PLAN.settings
 SUBJECTS = list(PLAN.subjects)
 RESULTS = Layout(Path())
 EACH = RESULTS.subject("{subject}")
 
-# Participants run side by side; spare cores go to threads within them.
-THREADS = max(1, min(4, (workflow.resource_settings.cores or 1) // max(1, len(SUBJECTS))))
+# On one machine, participants run side by side and only spare cores go to threads within them.
+CORES = workflow.resource_settings.cores if workflow.is_main_process else None
+THREADS = max(1, min(4, CORES // max(1, len(SUBJECTS)))) if CORES else 4
 JOB = shlex.join([sys.executable, "-m", "neuroreuse.pipeline.jobs", str(PLAN.path)])
 
 
@@ -39,6 +41,23 @@ def everyones(files):
     return expand(files, subject=SUBJECTS)
 
 
-def simulated(stage):
-    """The simulation job that makes a rule's input. Real inputs are tracked in its recipe."""
-    return getattr(rules, stage).output if SETTINGS.simulation else []
+def needs(stage):
+    """Memory and time for a job, from its data, doubled on each retry."""
+    counts = {"smoothings": len(SETTINGS.smoothings), "participants": len(SUBJECTS)}
+
+    def mem_mb(wildcards, threads, attempt):
+        return memory_mb(
+            stage, PLAN.size(wildcards.get("subject")), threads=threads, **counts
+        ) * 2 ** (attempt - 1)
+
+    def runtime(wildcards, attempt):
+        return minutes(stage, PLAN.size(wildcards.get("subject")), **counts) * 2 ** (attempt - 1)
+
+    return {"mem_mb": mem_mb, "runtime": runtime}
+
+
+# The jobs that make a rule's data, if any do. The user's own files are tracked in its recipe.
+EVENTS = receipts("simulate_events")
+IMAGES = [
+    receipt(stage, "{subject}") for stage in ("simulate_images", "fmriprep") if items(PLAN, stage)
+]

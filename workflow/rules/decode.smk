@@ -2,11 +2,13 @@ rule validate:
     """Score each candidate lag and smoothing on the decoder's own events."""
     input:
         rules.preprocess.output,
-        simulated("simulate_events"),
+        EVENTS,
     output:
         EACH.table("validation"),
         receipt=receipt("validate", "{subject}"),
     threads: THREADS
+    resources:
+        **needs("validate"),
     params:
         made_from("validate"),
     shell:
@@ -22,6 +24,8 @@ rule choose:
         RESULTS.group("settings"),
         RESULTS.group("validation"),
         receipt=receipt("choose"),
+    resources:
+        **needs("choose"),
     params:
         made_from("choose"),
     shell:
@@ -33,7 +37,7 @@ rule decode:
     input:
         rules.preprocess.output,
         rules.choose.output if SETTINGS.tuned else [],
-        simulated("simulate_events"),
+        EVENTS,
     output:
         [
             EACH.evidence(name, task)
@@ -44,6 +48,8 @@ rule decode:
         EACH.table("confusion"),
         receipt=receipt("decode", "{subject}"),
     threads: THREADS
+    resources:
+        **needs("decode"),
     params:
         made_from("decode"),
     shell:

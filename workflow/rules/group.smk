@@ -11,6 +11,8 @@ rule group:
     output:
         [RESULTS.group(name) for name in GROUP_TABLES.split()],
         receipt=receipt("group"),
+    resources:
+        **needs("group"),
     params:
         made_from("group"),
     shell:

@@ -14,6 +14,8 @@ rule describe:
 
 rule manifest:
     """List every run with the files that it is read from."""
+    input:
+        receipts("fmriprep"),
     output:
         RESULTS.manifest,
         receipt=receipt("manifest"),

@@ -1,11 +1,13 @@
 rule masks:
     """Bring each ROI onto a participant's BOLD grid."""
     input:
-        simulated("simulate_images"),
+        IMAGES,
     output:
         [EACH.mask(roi) for roi in SETTINGS.rois],
         picture=EACH.roi_picture,
         receipt=receipt("masks", "{subject}"),
+    resources:
+        **needs("masks"),
     params:
         made_from("masks"),
     shell:

@@ -5,13 +5,15 @@ rule preprocess:
     """Smooth, mask and clean every run, for all ROIs in one pass."""
     input:
         rules.masks.output,
-        simulated("simulate_images"),
+        IMAGES,
     output:
         [STORE.array(roi, fwhm) for roi in SETTINGS.rois for fwhm in SETTINGS.smoothings],
         STORE.regressors,
         tables=[STORE.volumes, STORE.voxels],
         receipt=receipt("preprocess", "{subject}"),
     threads: THREADS
+    resources:
+        **needs("preprocess"),
     params:
         made_from("preprocess"),
     shell:
@@ -22,10 +24,12 @@ rule participants:
     """Flag outliers, and settle who enters the group steps."""
     input:
         everyones(rules.preprocess.output.tables),
-        simulated("simulate_events"),
+        EVENTS,
     output:
         [RESULTS.group(name) for name in ("participants", "runs", "voxels")],
         receipt=receipt("participants"),
+    resources:
+        **needs("participants"),
     params:
         made_from("participants"),
     shell:

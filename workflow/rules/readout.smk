@@ -8,6 +8,8 @@ rule readout:
         [EACH.probabilities(roi, name) for roi in SETTINGS.rois for name in SETTINGS.readouts],
         [EACH.table(name) for name in ("timecourses", "roles", "events")],
         receipt=receipt("readout", "{subject}"),
+    resources:
+        **needs("readout"),
     params:
         made_from("readout"),
     shell:

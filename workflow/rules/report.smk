@@ -16,6 +16,8 @@ rule report:
             if SETTINGS.group_tests().predictions
         ],
         receipt=receipt("report"),
+    resources:
+        **needs("report"),
     params:
         made_from("report"),
     shell:

@@ -9,6 +9,8 @@ if SETTINGS.simulation:
         output:
             DATASET.template,
             receipt=receipt("simulate_template"),
+        resources:
+            **needs("simulate_template"),
         params:
             made_from("simulate_template"),
         shell:
@@ -19,6 +21,8 @@ if SETTINGS.simulation:
         output:
             everyones([run.events for run in SIMULATED_RUNS] + [DATASET.estimates("{subject}")]),
             receipt=receipt("simulate_events"),
+        resources:
+            **needs("simulate_events"),
         params:
             made_from("simulate_events"),
         shell:
@@ -32,6 +36,8 @@ if SETTINGS.simulation:
             DATASET.segmentation("{subject}"),
             [[run.bold, run.confounds, *run.sidecars] for run in SIMULATED_RUNS],
             receipt=receipt("simulate_images", "{subject}"),
+        resources:
+            **needs("simulate_images"),
         params:
             made_from("simulate_images"),
         shell:

@@ -69,6 +69,8 @@ def anchored(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         }
 
     result = anchor(settings, FOLDERS)
+    if "fmriprep" in result:
+        result["fmriprep"] = anchor(result["fmriprep"], ("license",))
     if isinstance(rois := result.get("rois"), Mapping):
         result["rois"] = {name: anchor(roi, ("mask", "atlas")) for name, roi in rois.items()}
     return result

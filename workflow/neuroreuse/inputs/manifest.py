@@ -58,7 +58,7 @@ def find_runs(config: Config, subject: str) -> list[Run]:
     """Every run of the config's tasks. One that cannot be used is an error, never a gap."""
     root = derivatives_root(config.derivatives_dir)
     derived = list_datatype(root / f"sub-{subject}", "func")
-    images = [f for f in _chosen(config, derived) if _is_preprocessed(f)]
+    images = [f for f in _chosen(config, derived) if is_preprocessed(f)]
     in_space = [f for f in images if f.entities.get("space", "func") == config.space]
     if not in_space:
         raise InputError(_why_no_images(config, root / f"sub-{subject}", derived))
@@ -79,7 +79,7 @@ def find_runs(config: Config, subject: str) -> list[Run]:
 def find_events(config: Config, subject: str) -> list[tuple[str, str, Path]]:
     """Task, run name and path of each events file, for analyses that need no images."""
     outside_scanner = _chosen(config, list_datatype(config.bids_dir / f"sub-{subject}", "beh"))
-    runs = group_by_run(config, filter(_is_events, raw_runs(config, subject) or outside_scanner))
+    runs = group_by_run(config, filter(is_events, raw_runs(config, subject) or outside_scanner))
     if not runs:
         raise InputError(
             f"{config.bids_dir / f'sub-{subject}'}: there is no events file of task "
@@ -92,7 +92,7 @@ def find_events(config: Config, subject: str) -> list[tuple[str, str, Path]]:
 def raw_runs(config: Config, subject: str) -> list[BidsFile]:
     """The events files and raw images that show which runs a participant had."""
     files = _chosen(config, list_datatype(config.bids_dir / f"sub-{subject}", "func"))
-    return [f for f in files if _is_events(f) or (f.suffix == "bold" and f.extension in NIFTI)]
+    return [f for f in files if is_events(f) or (f.suffix == "bold" and f.extension in NIFTI)]
 
 
 def task_of(config: Config, file: BidsFile) -> str:
@@ -149,11 +149,11 @@ def _order(file: BidsFile) -> tuple[str, ...]:
     return tuple(file.entities.get(key, "").rjust(32, "0") for key in ("ses", "task", "run"))
 
 
-def _is_preprocessed(file: BidsFile) -> bool:
+def is_preprocessed(file: BidsFile) -> bool:
     return file.suffix == "bold" and file.extension in NIFTI and file.has({"desc": "preproc"})
 
 
-def _is_events(file: BidsFile) -> bool:
+def is_events(file: BidsFile) -> bool:
     return file.suffix == "events" and file.extension == ".tsv"
 
 
@@ -236,7 +236,7 @@ def _require_every_run(config: Config, subject: str, images: list[BidsFile]) -> 
 
 
 def _why_no_images(config: Config, folder: Path, derived: list[BidsFile]) -> str:
-    images = [file for file in derived if _is_preprocessed(file)]
+    images = [file for file in derived if is_preprocessed(file)]
     if any(file.suffix == "preproc" for file in derived):
         return f"{folder}: these names are from fMRIPrep 1.1 or older. Run fMRIPrep 1.2 or later."
     if not derived:

@@ -1,21 +1,27 @@
 """Every problem with a plan's inputs, from headers and tables alone."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from neuroreuse.decode.training import TrainingSet
 from neuroreuse.decode.validation import require_others, validation_sets
 from neuroreuse.errors import InputError, Problems
 from neuroreuse.gem.behaviour.game import MEASURES, Game
-from neuroreuse.inputs.events import number_column, select
+from neuroreuse.inputs.events import column, number_column, require_events, select
 from neuroreuse.inputs.images import Grid, open_volume
 from neuroreuse.inputs.opening import open_runs
 from neuroreuse.inputs.participants import participant_measure
+from neuroreuse.masks import make_masks
 from neuroreuse.pipeline.participant import Participant
 from neuroreuse.pipeline.plan import Needs, Plan
+from neuroreuse.pipeline.sizes import Size
 from neuroreuse.readout.reader import Reader
 from neuroreuse.scans import Scan, require_inside
+
+MASK_BUDGET = 60e6  # voxels that the checks read, past the first participant's
 
 
 @dataclass
@@ -28,33 +34,78 @@ class Findings:
 
 
 def check_plan(plan: Plan, problems: Problems) -> dict[str, Findings]:
-    """Put each participant's tables through the very code that the jobs will use."""
+    """Put each participant's tables through the code that the jobs use, and note their sizes."""
     settings = plan.settings
+    if plan.needs == Needs.IMAGES and not problems.messages:
+        with problems.noted():
+            _check_sample(plan)
     participants = [] if settings.simulation else [Participant(plan, s) for s in plan.subjects]
-    for participant in participants if settings.study else []:
+    for participant in participants:
         with problems.noted():
-            Game(participant.events, participant.inputs.estimates)
-    if plan.needs < Needs.IMAGES:
-        return {}
-    included = set(plan.subjects) - set(settings.exclude.participants)
-    if not problems.messages:
+            if settings.study:
+                Game(participant.events, participant.inputs.estimates)
+            elif not participant.inputs.runs:
+                _check_selections(participant)
+    found = {p.subject: _check(p, problems) for p in participants if p.inputs.runs}
+    findings = {subject: own for subject, own in found.items() if own}
+    plan.sizes = _sizes(plan, findings, problems)
+    return findings
+
+
+def _check_sample(plan: Plan) -> None:
+    included = set(plan.subjects) - set(plan.settings.exclude.participants)
+    if not included:
+        raise InputError("`exclude.participants` leaves nobody. Shorten it.")
+    for name, decoder in plan.settings.tuned.items():
+        assert decoder.validation
+        require_others(name, len(included) - (not decoder.validation.pool))
+
+
+def _check_selections(participant: Participant) -> None:
+    """What can be checked before fMRIPrep has made the images."""
+    for name, decoder in participant.settings.decoders.items():
+        if not decoder.optional:
+            column(
+                require_events(
+                    participant.events, decoder.task, decoder.events, f"decoder '{name}'"
+                ),
+                decoder.label,
+            )
+
+
+def _sizes(plan: Plan, findings: dict[str, Findings], problems: Problems) -> dict[str, Size]:
+    """Masks are made while that is quick. After that, the last ones stand for the others' size."""
+    sizes, budget, cubic_mm = {}, MASK_BUDGET, np.multiply(Size.roi_voxels, 8)
+    for subject, own in findings.items():
+        segmentation, rois = plan.subjects[subject].segmentation, plan.settings.rois
+        sources = {
+            roi.image(subject) or (segmentation and segmentation.image) for roi in rois.values()
+        }
+        voxel = own.grid.voxel_size.prod()
         with problems.noted():
-            if not included:
-                raise InputError("`exclude.participants` leaves nobody. Shorten it.")
-            for name, decoder in settings.tuned.items():
-                assert decoder.validation
-                require_others(name, len(included) - (not decoder.validation.pool))
-    found = {participant.subject: _check(participant, problems) for participant in participants}
-    return {subject: findings for subject, findings in found.items() if findings}
+            cost = sum(
+                np.prod(open_volume(path).shape) for path in sources if isinstance(path, Path)
+            )
+            if budget > 0 and None not in sources:
+                budget -= cost + MASK_BUDGET * bool(segmentation and segmentation.transforms)
+                cubic_mm = voxel * np.array(
+                    [m.sum() for m in make_masks(rois, subject, own.grid, segmentation).values()]
+                )
+        trained = [t for t in own.training.values() if isinstance(t, TrainingSet)]
+        sizes[subject] = Size(
+            volumes=own.scans[-1].rows.stop,
+            longest_run=max(scan.timing.n_volumes for scan in own.scans),
+            grid_voxels=int(np.prod(own.grid.shape)),
+            roi_voxels=tuple((cubic_mm / voxel).round().astype(int).tolist()),
+            trials=max((len(t.rows) for t in trained), default=0),
+            classes=max((len(t.classes) for t in trained), default=0),
+            folds=sum(len(t.folds) for t in trained),
+        )
+    return sizes
 
 
 def _check(participant: Participant, problems: Problems) -> Findings | None:
     settings, inputs = participant.settings, participant.inputs
-    images = {roi.image(participant.subject) for roi in settings.rois.values()}
-    images.add(inputs.segmentation.image if inputs.segmentation else None)
-    for image in filter(None, images):
-        with problems.noted():
-            open_volume(image)
     opened = open_runs(inputs.runs, settings.cleaning, settings.start_time, problems)
     events = None
     with problems.noted():

@@ -77,10 +77,11 @@ def _checked_plan(settings: Settings, targets: list[str]) -> Plan:
     problems = Problems()
     plan = make_plan(settings, problems, max(_needs(settings, target) for target in targets))
     # A plan is saved only once it has passed, and its name covers the state of every input.
-    if not plan.path.exists():
-        from neuroreuse.pipeline.checks import check_plan
+    if plan.path.exists() and not problems.messages:
+        return Plan.load(plan.path)
+    from neuroreuse.pipeline.checks import check_plan
 
-        check_plan(plan, problems)
+    check_plan(plan, problems)
     problems.raise_any()
     return plan
 

@@ -4,6 +4,7 @@ Jobs read nothing else, so a config that is edited while they queue cannot be ha
 """
 
 from enum import IntEnum
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from neuroreuse.inputs.runs import Run
 from neuroreuse.inputs.segmentation import Segmentation
 from neuroreuse.layout import Layout
 from neuroreuse.pipeline.settings import Settings
+from neuroreuse.pipeline.sizes import Size
 
 
 class Needs(IntEnum):
@@ -28,6 +30,7 @@ class Inputs(BaseModel):
 
     runs: list[Run] = []
     events: list[tuple[str, str, Path]] = []  # task, run name, file
+    raw: list[Path] = []  # images that fMRIPrep is yet to preprocess
     estimates: Path | None = None
     segmentation: Segmentation | None = None
 
@@ -39,6 +42,11 @@ class Plan(BaseModel):
     stamps: dict[Path, str] = {}  # size and time of change of every input file
     simulated: bool
     code: str
+    sizes: dict[str, Size] = {}  # measured by the checks, and no part of the plan's name
+
+    def size(self, subject: str | None) -> Size:
+        simulation = self.settings.simulation
+        return Size.simulated(simulation) if simulation else self.sizes.get(subject or "", Size())
 
     @property
     def layout(self) -> Layout:
@@ -48,11 +56,10 @@ class Plan(BaseModel):
     def excludes_by_motion(self) -> bool:
         return self.settings.exclude.flagged and self.needs == Needs.IMAGES
 
-    @property
+    @cached_property
     def path(self) -> Path:
-        return (
-            self.layout.plans / f"{sha256(self.model_dump_json().encode()).hexdigest()[:16]}.json"
-        )
+        digest = sha256(self.model_dump_json(exclude={"sizes"}).encode()).hexdigest()
+        return self.layout.plans / f"{digest[:16]}.json"
 
     @classmethod
     def load(cls, path: Path) -> "Plan":

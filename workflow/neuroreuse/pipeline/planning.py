@@ -41,14 +41,22 @@ def make_plan(settings: Settings, problems: Problems, needs: Needs = Needs.IMAGE
     for key in ("bids_dir", "derivatives_dir", "space")[: 3 if needs == Needs.IMAGES else 1]:
         if getattr(settings, key) in (UNSET, ""):
             raise InputError(f"The config has no `{key}`. Add it; config/README.md says how.")
-    for subject in find_subjects(settings, images=needs == Needs.IMAGES):
+    prepared = needs == Needs.IMAGES and not settings.fmriprep
+    for subject in find_subjects(settings, images=prepared):
         with problems.noted():
-            if needs == Needs.IMAGES:
-                inputs = _found(settings, subject, problems)
-            else:
-                inputs = Inputs(events=find_events(settings, subject))
+            inputs = (
+                _found(settings, subject, problems)
+                if prepared
+                else Inputs(events=find_events(settings, subject))
+            )
             inputs.estimates = _find_estimates(settings, subject)
-            plan.stamps |= _stamps(input_files(settings, subject, inputs))
+            if needs == Needs.IMAGES and settings.fmriprep:
+                inputs.raw = sorted((settings.bids_dir / f"sub-{subject}").glob("**/sub-*.nii*"))
+            plan.stamps |= _stamps(_input_files(inputs))
+            if needs == Needs.IMAGES:
+                plan.stamps |= _stamps(
+                    filter(None, (roi.image(subject) for roi in settings.rois.values()))
+                )
             plan.subjects[subject] = inputs
     if (table := settings.bids_dir / "participants.tsv").is_file():
         plan.stamps |= _stamps([table])
@@ -57,13 +65,23 @@ def make_plan(settings: Settings, problems: Problems, needs: Needs = Needs.IMAGE
     return plan
 
 
-def input_files(settings: Settings, subject: str, inputs: Inputs) -> Iterator[Path]:
+def after_fmriprep(plan: Plan, subjects: Iterable[str]) -> None:
+    """Fill in the files that did not exist when the plan was made."""
+    problems = Problems()
+    for subject in subjects:
+        found = _found(plan.settings, subject, problems)
+        plan.subjects[subject].runs, plan.subjects[subject].segmentation = (
+            found.runs,
+            found.segmentation,
+        )
+    problems.raise_any()
+
+
+def _input_files(inputs: Inputs) -> Iterator[Path]:
     for run in inputs.runs:
         yield from filter(None, (run.bold, run.confounds, *run.sidecars, *run.raw_sidecars))
     yield from (path for _, _, path in inputs.events)
-    yield from filter(None, [inputs.estimates])
-    if inputs.runs:
-        yield from filter(None, (roi.image(subject) for roi in settings.rois.values()))
+    yield from filter(None, [inputs.estimates, *inputs.raw])
     if inputs.segmentation:
         yield from (inputs.segmentation.image, *inputs.segmentation.transforms)
 

@@ -24,7 +24,7 @@ def items(plan: Plan, stage: str) -> list[str]:
 
 def recipe(plan: Plan, stage: str, item: str) -> Recipe:
     """A job's slice of the settings, the state of its input files and the version of its code."""
-    return to_jsonable_python(_STAGES[stage][1](plan, item) | {"code": stage_version(stage)})
+    return to_jsonable_python({"code": stage_version(stage)} | _STAGES[stage][1](plan, item))
 
 
 def receipt_text(plan: Plan, stage: str, item: str) -> str:
@@ -81,6 +81,12 @@ def _events(plan: Plan, *subjects: str) -> Recipe:
     return _keys(plan, "study", "rename") | {"events": _files(plan, paths)}
 
 
+def _late_choices(plan: Plan) -> Recipe:
+    """Where fMRIPrep is yet to make the files, what will choose among them."""
+    keys = ("tasks", "entities", "skip_runs", "rename", "freesurfer_dir")
+    return _keys(plan, *keys) if plan.settings.fmriprep else {}
+
+
 def _decoders(plan: Plan, names: Iterable[str], **keys: Any) -> Recipe:
     return {name: plan.settings.decoders[name].model_dump(**keys) for name in names}
 
@@ -104,9 +110,24 @@ def simulate_images(plan: Plan, _: str) -> Recipe:
     return _keys(plan, "seed") | plan.settings.simulation.model_dump(exclude={"participants"})
 
 
+@_stage(_if("fmriprep", _each))
+def fmriprep(plan: Plan, subject: str) -> Recipe:
+    assert plan.settings.fmriprep
+    command = plan.settings.fmriprep.model_dump(include={"command", "options"})
+    grid = [
+        plan.settings.space,
+        plan.settings.entities.get("cohort"),
+        plan.settings.entities.get("res"),
+    ]
+    # No change to neuroreuse alters fMRIPrep's output, which takes a day to make.
+    return command | {"grid": grid, "files": _files(plan, plan.subjects[subject].raw), "code": None}
+
+
 @_stage(_once)
 def manifest(plan: Plan, _: str) -> Recipe:
-    return {"runs": {subject: inputs.runs for subject, inputs in plan.subjects.items()}}
+    return _late_choices(plan) | {
+        "runs": {subject: inputs.runs for subject, inputs in plan.subjects.items()}
+    }
 
 
 @_stage(_always)
@@ -121,7 +142,11 @@ def masks(plan: Plan, subject: str) -> Recipe:
         [inputs.segmentation.image, *inputs.segmentation.transforms] if inputs.segmentation else []
     )
     own = [roi.image(subject) for roi in plan.settings.rois.values()]
-    return _keys(plan, "rois") | {"files": _files(plan, [inputs.runs[0].bold, *anatomy, *own])}
+    return (
+        _keys(plan, "rois")
+        | _late_choices(plan)
+        | {"files": _files(plan, [*(run.bold for run in inputs.runs[:1]), *anatomy, *own])}
+    )
 
 
 @_stage(_each)
@@ -131,10 +156,14 @@ def preprocess(plan: Plan, subject: str) -> Recipe:
         path for run in runs for path in (run.bold, run.confounds, *run.sidecars, *run.raw_sidecars)
     )
     names = {run.name: run.task for run in runs}
-    return _keys(plan, "cleaning", "start_time", "smoothings") | {
-        "runs": names,
-        "files": _files(plan, files),
-    }
+    return (
+        _keys(plan, "cleaning", "start_time", "smoothings")
+        | _late_choices(plan)
+        | {
+            "runs": names,
+            "files": _files(plan, files),
+        }
+    )
 
 
 @_stage(_if("tuned", _each))

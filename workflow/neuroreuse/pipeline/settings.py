@@ -19,6 +19,7 @@ from neuroreuse.errors import InputError, suggest
 from neuroreuse.gem import preset
 from neuroreuse.gem.simulate.layout import Dataset
 from neuroreuse.gem.simulate.settings import Calibration, Simulation
+from neuroreuse.pipeline.fmriprep import Fmriprep
 from neuroreuse.resources import DEMO_CONFIG, REGIONS
 
 
@@ -26,6 +27,7 @@ class Settings(Config):
     """The engine's config, and the keys of the built-in study."""
 
     study: Literal["gem_collector"] | None = None
+    fmriprep: Fmriprep | None = None
     simulation: Simulation | None = None
     recoveries: Annotated[int, Field(ge=2, le=10_000)] = 40
     calibration: Calibration = Calibration()
@@ -53,8 +55,7 @@ def load_settings(files: Sequence[Path], overrides: Mapping[str, Any] | None = N
         )
     if given.get("study"):
         given = preset.with_preset(given)
-    if given.get("simulation") is not None:
-        given |= _simulated_inputs(given, source)
+    given |= _made_inputs(given, source)
     if isinstance(given.get("rois"), dict):
         given["rois"] = {name: _named_region(roi, source) for name, roi in given["rois"].items()}
     return validated(Settings, given, source)
@@ -72,16 +73,22 @@ def parse_overrides(assignments: Sequence[str]) -> dict[str, Any]:
     return overrides
 
 
-def _simulated_inputs(given: Mapping[str, Any], source: str) -> dict[str, Any]:
-    """A simulation writes only under the output folder, never into someone's data."""
-    for key in ("bids_dir", "derivatives_dir"):
-        if given.get(key):
-            raise InputError(
-                f"{source}: `simulation` makes its own data, so `{key}` cannot be given too. For"
-                " real data, pass a config without `simulation`."
-            )
-    dataset = Dataset(Path(str(given["output_dir"])) / "sourcedata" / "simulated")
-    return {"bids_dir": dataset.root, "derivatives_dir": dataset.derivatives, "space": "T1w"}
+def _made_inputs(given: Mapping[str, Any], source: str) -> dict[str, Any]:
+    """Data that the workflow makes go under the output folder, never among someone's own."""
+    folder = Path(str(given["output_dir"])) / "sourcedata"
+    if given.get("simulation") is not None:
+        maker, dataset = "simulation", Dataset(folder / "simulated")
+        made = {"bids_dir": dataset.root, "derivatives_dir": dataset.derivatives, "fmriprep": None}
+    elif given.get("fmriprep") is not None:
+        maker, made = "fmriprep", {"derivatives_dir": folder / "fmriprep"}
+    else:
+        return {}
+    for key in filter(given.get, made):
+        raise InputError(
+            f"{source}: `{maker}` makes its own data, so `{key}` cannot be given too. Remove one of"
+            " them."
+        )
+    return made | ({"space": "T1w"} if maker == "simulation" else {})
 
 
 def _named_region(roi: Any, source: str) -> Any:

@@ -10,18 +10,19 @@ from neuroreuse.report.table import SIMULATED, VerdictTable
 from neuroreuse.results import Results
 
 
-def console() -> Console:
-    return Console(markup=False, emoji=False, highlight=False)
+def console(width: int | None = None) -> Console:
+    return Console(width=width, markup=False, emoji=False, highlight=False)
 
 
 def print_table(title: str, frame: pd.DataFrame) -> None:
-    table = Table(box=box.SIMPLE_HEAD)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     for name in frame:
-        table.add_column(str(name), overflow="fold")
+        table.add_column(str(name))
     for row in frame.astype(str).to_numpy():
         table.add_row(*row)
-    console().print(title, style="bold")
-    console().print(table)
+    console().print(title, style="bold", soft_wrap=True)
+    console(width=10_000).print(table)  # rows stay whole, however narrow the terminal
+    console().print()
 
 
 def print_answer(results: Results) -> None:

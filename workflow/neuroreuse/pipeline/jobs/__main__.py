@@ -12,6 +12,7 @@ from neuroreuse.files import read_text, write_text
 from neuroreuse.pipeline.jobs import Job
 from neuroreuse.pipeline.locks import hold
 from neuroreuse.pipeline.plan import Plan
+from neuroreuse.pipeline.planning import after_fmriprep
 from neuroreuse.pipeline.recipes import receipt_text
 
 
@@ -24,6 +25,8 @@ def main(plan_path: str, stage: str, item: str, threads: str) -> None:
         hold(plan.layout.lock(f"{stage}-{item}"), wait=True)
         if read_text(plan.layout.current_plan) != Path(plan_path).name:
             raise InputError(f"{plan.layout.root}: a newer run has taken over from this job's.")
+        if plan.settings.fmriprep and stage in ("manifest", "masks", "preprocess"):
+            after_fmriprep(plan, [item] if stage != "manifest" else plan.subjects)
         # Threads share out whole runs or ROIs, so no result depends on how many there are.
         with threadpool_limits(1):
             module.run(Job(plan, item, int(threads)))

@@ -25,11 +25,12 @@ PACKAGES = (
 
 def run(job: Job) -> None:
     plan, layout = job.plan, job.plan.layout
-    # The saved config must run as it stands, and a simulation names its own input folders.
     folders = {key: getattr(plan.settings, key) for key in ("bids_dir", "derivatives_dir")}
+    # The saved config must run as it stands, so it leaves out the folders that the workflow names.
     derived = {
-        key for key, folder in folders.items() if plan.settings.simulation or folder == UNSET
+        key for key, folder in folders.items() if folder == UNSET or plan.settings.simulation
     }
+    derived |= {"derivatives_dir"} if plan.settings.fmriprep else set()
     resolved = plan.settings.model_dump(mode="json", exclude=derived)
     write_text(
         layout.config,

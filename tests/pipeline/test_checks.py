@@ -1,0 +1,223 @@
+import gzip
+import shutil
+
+import nibabel as nib
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from neuroreuse.cli import app
+from neuroreuse.errors import InputError
+from neuroreuse.pipeline.sizes import Size, memory_mb, minutes
+from support.running import analyse, checked_plan
+from support.studies import AFFINE, SHAPE, edit_image, edit_table
+
+
+def events(change, run=2):
+    return lambda study: edit_table(study.events(run), change)
+
+
+def confounds(change):
+    return lambda study: edit_table(study.confounds(2), change)
+
+
+def setting(**changes):
+    return lambda study: study.set(**changes)
+
+
+def truncate(study):
+    study.bold(2).write_bytes(study.bold(2).read_bytes()[:40_000])
+
+
+def unfetch(study):
+    study.bold(2).unlink()
+    study.bold(2).symlink_to("../../.git/annex/objects/XY/MD5E-s1--0.nii.gz")
+
+
+def second(entity):
+    def add(study):
+        for value in ("2", "3"):
+            shutil.copy(
+                study.bold(2), str(study.bold(2)).replace("_space", f"_{entity}-{value}_space")
+            )
+        study.bold(2).unlink()
+
+    return add
+
+
+def shift_grid(study):
+    nib.Nifti1Image(nib.load(study.bold(2)).get_fdata(), AFFINE + np.eye(4, k=3)).to_filename(
+        study.bold(2)
+    )
+
+
+def enormous(study):
+    header = nib.Nifti1Header()
+    header.set_data_shape((2000, 2000, 2000, 90))
+    study.bold(2).write_bytes(gzip.compress(header.binaryblock + bytes(4)))
+
+
+def old_slice_timing(study):
+    (study.root / "task-see_bold.json").write_text('{"RepetitionTime": 2, "SliceTiming": [0, 1]}')
+
+
+FAULTS = {
+    "event after the run": (
+        events(lambda e: e.assign(onset=e.onset + 60)),
+        r"run-2_events.tsv, event at .*outside the run",
+    ),
+    "milliseconds": (
+        events(lambda e: e.assign(onset=e.onset * 1000)),
+        "run-2_events.tsv.*milliseconds",
+    ),
+    "column missing in one run": (
+        events(lambda e: e.rename(columns={"trial_type": "trialtype"})),
+        "run-2_events.tsv: there is no column 'trial_type'. Did you mean 'trialtype'",
+    ),
+    "class in one run only": (
+        events(lambda e: e.replace("cat", "dog")),
+        "no trial of class 'dog' to train on for task-see_run-2",
+    ),
+    "class in two spellings": (events(lambda e: e.replace("cat", "Cat")), "both 'Cat' and 'cat'"),
+    "selection finds nothing": (
+        setting(decoders__seen__events={"trial_type": "hose"}),
+        "'hose', which no event has. Did you mean 'house'",
+    ),
+    "short confounds": (
+        confounds(lambda c: c[1:]),
+        "run-2_desc-confounds.*89 rows for the 90 volumes",
+    ),
+    "gap in confounds": (
+        confounds(lambda c: c.assign(rot_x=c.rot_x.mask(c.index == 9))),
+        "line 11, column 'rot_x'",
+    ),
+    "unknown confound": (setting(confounds="tran_x"), "Did you mean 'trans_x'"),
+    "scrubbed away": (
+        setting(scrub={"framewise_displacement": 0.001}),
+        "run-1.*1 of 90 volumes are left",
+    ),
+    "empty ROI": (
+        lambda s: edit_image(s.root / "mask.nii.gz", np.zeros_like),
+        "mask.nii.gz: ROI 'box' is empty",
+    ),
+    "missing mask": (setting(rois__box__mask="sub-{subject}.nii"), "sub-01.nii: No such file"),
+    "no segmentation": (setting(rois__box={"freesurfer": "cuneus"}), "Set `freesurfer_dir`"),
+    "single run": (setting(entities={"run": 2}), "there is only one"),
+    "truncated image": (truncate, "run-2.*truncated"),
+    "unfetched image": (unfetch, "datalad get .*run-2"),
+    "enormous image": (enormous, "run-2.*limited to"),
+    "3-D image": (lambda s: edit_image(s.bold(2), lambda d: d[..., 0]), "must be 4-D"),
+    "another grid": (shift_grid, "run-2.*another voxel grid.*--output-spaces"),
+    "two resolutions": (second("res"), "`entities: {res: 2}`"),
+    "two acquisitions": (second("acq"), "`entities: {acq: 2}`"),
+    "run not preprocessed": (lambda s: s.bold(2).unlink(), r"skip_runs: \[sub-01_task-see_run-2\]"),
+    "run without events": (lambda s: s.events(2).unlink(), "run-2.*no events file"),
+    "participant not preprocessed": (
+        lambda s: (s.root / "sub-02").mkdir(),
+        "sub-02: this participant has no preprocessed data",
+    ),
+    "unknown participant": (setting(participants="1"), "sub-1, who is not here. Did you mean '01'"),
+    "unknown task": (
+        setting(decoders__seen__task="se", readouts__shown__task="se"),
+        "Did you mean 'see'",
+    ),
+    "no TR": (lambda s: s.sidecar(2).write_text("{}"), "RepetitionTime is missing"),
+    "TR in milliseconds": (
+        lambda s: s.sidecar(2).write_text('{"RepetitionTime": 2000}'),
+        "is 2000. Give it in seconds",
+    ),
+    "two TRs": (lambda s: s.sidecar(2).write_text('{"RepetitionTime": 2.1}'), "don't line up"),
+    "unknown slice timing": (old_slice_timing, "Set `start_time`"),
+    "tuning one participant": (
+        setting(decoders__seen__lag=[4, 6], decoders__seen__validation={"window": [4, 8]}),
+        "there are no others",
+    ),
+    "average between volumes": (setting(readouts__shown__average=[4.5, 5.5]), "holds no volume"),
+    "output among the inputs": (setting(output_dir="derivatives/fmriprep"), "never written to"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_is_found_before_anything_runs(study, fault):
+    spoil, message = FAULTS[fault]
+    spoil(study)
+    with pytest.raises(InputError, match=message):
+        checked_plan(study.config)
+    assert not study.out.exists()
+
+
+@pytest.mark.parametrize(
+    ("fault", "remedy"),
+    [
+        ("two resolutions", {"entities": {"res": "02"}}),
+        ("run not preprocessed", {"skip_runs": "sub-01_run-02"}),
+        ("participant not preprocessed", {"participants": "01"}),
+        ("unknown slice timing", {"start_time": 1}),
+        ("class in two spellings", {"rename": {"values": {"trial_type": {"Cat": "cat"}}}}),
+    ],
+)
+def test_the_remedy_that_a_message_names_works(study, fault, remedy):
+    FAULTS[fault][0](study)
+    course = analyse(study.set(**remedy).config)["statistics"].iloc[0]
+    assert course["mean"] > 0.6
+
+
+def test_damage_that_only_reading_reveals_names_the_image(study):
+    content = bytearray(study.bold(2).read_bytes())
+    content[70_000] ^= 1
+    study.bold(2).write_bytes(content)
+    with pytest.raises(InputError, match=r"run-2.*damaged"):
+        analyse(study.config)
+    assert not list(study.out.rglob("*.npy"))
+
+
+def test_a_run_that_misses_an_roi_is_named(study):
+    edit_image(study.bold(2), np.zeros_like)
+    with pytest.raises(InputError, match=r"run-2.*every voxel of ROI 'box' is constant"):
+        analyse(study.config)
+
+
+def test_check_reports_every_problem_at_once(study):
+    study.add_subject("02").add_subject("03")
+    for fault in ("milliseconds", "empty ROI"):
+        FAULTS[fault][0](study)
+    edit_table(study.confounds(1), lambda table: table[1:])
+    study.bold(1, "02").unlink()
+    study.sidecar(3, "03").write_text("{")
+    study.events(3, "03").write_text("nothing")
+    done = CliRunner().invoke(app, ["check", str(study.config)])
+    assert done.exit_code == 1
+    for cause in (
+        "milliseconds",
+        "89 rows",
+        "no preprocessed image",
+        "Mend the JSON",
+        "no header line",
+    ):
+        assert cause in done.output
+
+
+def test_check_prints_counts_and_needs(study):
+    done = CliRunner().invoke(app, ["check", str(study.config)])
+    counts = analyse(study.config)["training"].query("fold == 'task-see_run-2'").trials
+    assert ["01", "task-see_run-2", *map(str, counts)] in [
+        line.split() for line in done.output.splitlines()
+    ]
+    assert "GB of disk" in done.output
+
+
+def test_resources_follow_the_data(study):
+    plan = checked_plan(study.config)
+    small, full = plan.size("01"), Size()
+    stored = analyse(study.config).layout.subject("01").store().array("box", 4).stat().st_size
+    assert (small.grid_voxels, small.disk_bytes(1)) == (
+        np.prod(SHAPE),
+        pytest.approx(stored, abs=200),
+    )
+    for stage in ("preprocess", "decode"):
+        assert (
+            memory_mb(stage, small, 3, 1, 38)
+            < memory_mb(stage, full, 3, 1, 38)
+            < memory_mb(stage, full, 3, 4, 38)
+        )
+        assert minutes(stage, small, 3, 38) < minutes(stage, full, 3, 38)

@@ -1,0 +1,74 @@
+import json
+import os
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from neuroreuse.tsv import read_tsv
+from support.running import BIN, analyse, jobs_of, results_of, snakemake
+
+# Stands in for the container: notes how it was called, and delivers a participant's files.
+FAKE_FMRIPREP = """
+import json, shutil, sys
+from pathlib import Path
+here, label = Path(__file__).parent, sys.argv[sys.argv.index("--participant-label") + 1]
+(here / "called.json").write_text(json.dumps(sys.argv[1:]))
+shutil.copytree(here / "ready" / f"sub-{label}", Path(sys.argv[3]) / f"sub-{label}")
+"""
+
+
+@pytest.mark.skipif(
+    not os.environ.get("NEUROREUSE_TEST_SLURM"), reason="NEUROREUSE_TEST_SLURM is not set"
+)
+def test_slurm_gives_the_local_numbers(study, tmp_path):
+    analyse(study.config, "report")
+    quick = "--slurm-init-seconds-before-status-checks 1 --seconds-between-status-checks 1"
+    options = f"--profile slurm --slurm-status-command squeue --slurm-no-account {quick}".split()
+    command = [BIN / "neuroreuse", "run", study.config, *options, "--config", "output_dir=on slurm"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=400)
+    assert done.returncode == 0, done.stderr[-3000:]
+    assert done.stderr.count("submitted with SLURM jobid") >= 6
+    assert results_of(tmp_path / "on slurm") == results_of(study.out)
+
+
+def test_raw_data_go_through_the_users_fmriprep_command_once(study, tmp_path):
+    expected = analyse(study.config, output_dir=str(tmp_path / "direct"))["timecourses"]
+    (study.root / "derivatives/fmriprep").rename(tmp_path / "ready")
+    (tmp_path / "fake.py").write_text(FAKE_FMRIPREP)
+    command = shlex.join([sys.executable, str(tmp_path / "fake.py"), "--bind={bids_dir}"])
+    study.set(
+        derivatives_dir=None,
+        fmriprep={"command": command, "license": "fs.txt", "options": ["--dummy-scans", 2]},
+    )
+    snakemake(study.config, "group")
+
+    assert json.loads((tmp_path / "called.json").read_text()) == [
+        *(
+            f"--bind={study.root}",
+            str(study.root),
+            str(study.out / "sourcedata/fmriprep"),
+            "participant",
+        ),
+        *(
+            "--participant-label",
+            "01",
+            "--output-spaces",
+            "T1w",
+            "--nprocs",
+            "2",
+            "--mem-mb",
+            "32000",
+        ),
+        *(
+            "--work-dir",
+            str(study.out / "work/fmriprep-01"),
+            "--fs-license-file",
+            str(study.root / "fs.txt"),
+        ),
+        *("--notrack", "--dummy-scans", "2"),
+    ]
+    assert read_tsv(study.out / "group/timecourses.tsv").equals(expected)
+    again = jobs_of(snakemake(study.set(skip_runs="run-3").config, "--dry-run"))
+    assert (again["fmriprep"], again["preprocess"]) == (0, 1)

@@ -1,0 +1,78 @@
+"""What `neuroreuse check` says about inputs that have passed."""
+
+from collections.abc import Iterator, Mapping
+
+import pandas as pd
+
+from neuroreuse.decode.training import TrainingSet
+from neuroreuse.pipeline.checks import Findings
+from neuroreuse.pipeline.plan import Plan
+from neuroreuse.pipeline.sizes import memory_mb
+from neuroreuse.tsv import by_subject
+
+MAX_ROWS = 40
+
+
+def trial_counts(
+    findings: Mapping[str, Findings], every_fold: bool
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """For each decoder, the training trials of each class: by fold, or their range over folds."""
+    for name in dict.fromkeys(name for own in findings.values() for name in own.training):
+        sets = {subject: own.training[name] for subject, own in findings.items()}
+        counts = {
+            subject: own.counts() for subject, own in sets.items() if isinstance(own, TrainingSet)
+        }
+        if not counts:
+            continue
+        table = by_subject(counts).pivot_table(
+            index=["subject", "fold"], columns="class", values="trials", sort=False
+        )
+        table, title = (
+            table.fillna(0).astype(int),
+            f"Decoder '{name}': training trials of each class",
+        )
+        if every_fold or len(table) <= MAX_ROWS:
+            yield f"{title}, for each held-out fold", table.reset_index(allow_duplicates=True)
+        else:
+            low, high = (table.groupby("subject").agg(end).astype(str) for end in ("min", "max"))
+            yield (
+                f"{title}, from fold to fold (--folds lists each)",
+                (low + "-" + high).reset_index(allow_duplicates=True),
+            )
+
+
+def remarks(plan: Plan, findings: Mapping[str, Findings]) -> Iterator[str]:
+    """All that will be left out, and what the run needs."""
+    for subject, own in findings.items():
+        if left_out := sum(int((~scan.kept).sum()) for scan in own.scans):
+            yield f"sub-{subject}: {left_out} volumes are scrubbed or before steady state."
+        for name, training in own.training.items():
+            if isinstance(training, str):
+                yield f"sub-{subject}: decoder '{name}' will be missing, as {training}."
+            elif training.unlabelled or training.unscanned:
+                yield (
+                    f"sub-{subject}: decoder '{name}' leaves out {training.unlabelled} events"
+                    f" without a label and {training.unscanned} without a usable volume."
+                )
+    smoothings, sizes = (
+        len(plan.settings.smoothings),
+        [plan.size(subject) for subject in plan.subjects],
+    )
+    disk = sum(size.disk_bytes(smoothings) for size in sizes)
+    memory = max(
+        memory_mb(stage, size, smoothings, 1, len(sizes))
+        for size in sizes
+        for stage in ("masks", "preprocess", "validate", "decode", "group")
+    )
+    runs = pd.Series({subject: len(inputs.runs) for subject, inputs in plan.subjects.items()})
+    if runs.any():
+        usual = runs.mode().max()
+        yield from (
+            f"sub-{s} has {n} runs, where most have {usual}."
+            for s, n in runs[runs != usual].items()
+        )
+        yield f"Participants: {len(runs)}. Runs: {runs.sum()}."
+    yield (
+        f"Needs about {max(disk / 1e9, 0.1):.1f} GB of disk, and up to {memory / 1000:.1f} GB of"
+        " memory for each core."
+    )

@@ -5,7 +5,7 @@ import sys
 from neuroreuse.pipeline import code
 from neuroreuse.resources import PACKAGE
 
-KNOW_THE_STUDY = ("gem", "pipeline", "cli.py")
+KNOW_THE_STUDY = ("gem", "pipeline", "cli.py", "__init__.py")
 
 
 def test_the_engine_knows_nothing_of_gems():

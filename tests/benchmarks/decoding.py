@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 
 from benchmarks.timing import Row, timed
-from neuroreuse.decode.ensemble import Trials, balanced_subsamples
+from neuroreuse.decoding.ensemble import Trials, balanced_subsamples
 from support.reference import converged
 
 SOLVERS = {

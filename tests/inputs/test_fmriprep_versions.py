@@ -10,6 +10,7 @@ from neuroreuse.config.schema import Config
 from neuroreuse.errors import InputError
 from neuroreuse.inputs.confounds import read_confounds
 from neuroreuse.inputs.events import read_events, select
+from neuroreuse.inputs.images import LoadedBold
 from neuroreuse.inputs.manifest import find_runs, find_subjects
 from neuroreuse.inputs.names import as_file
 from neuroreuse.inputs.runs import read_timing
@@ -56,6 +57,10 @@ def tree(shared_data, tmp_path):
     return tree
 
 
+def image_of(table):
+    return LoadedBold("bold", np.zeros((1, 1, 1, len(table))), np.eye(4))
+
+
 def test_1_1_is_refused(tree):
     with pytest.raises(InputError, match=r"fMRIPrep 1\.1 or older"):
         tree("v1.1", "MGT", MNI)
@@ -83,7 +88,7 @@ def test_1_5_in_standard_space_uses_the_segmentation_beside_the_run(tree):
     assert not segmentation().transforms
     table = load_table(runs[0].confounds)
     np.testing.assert_allclose(
-        read_confounds(runs[0], Cleaning(), len(table)).values[:, 3], table.rot_x
+        read_confounds(runs[0].confounds, image_of(table), Cleaning()).values[:, 3], table.rot_x
     )
 
 
@@ -136,7 +141,7 @@ def test_24_has_no_segmentation_and_shifted_volumes(tree):
     cleaning = Cleaning(
         confounds=["motion24", "wm_csf", "acompcor"], scrub={"framewise_displacement": 0.2}
     )
-    confounds = read_confounds(run, cleaning, len(table))
+    confounds = read_confounds(run.confounds, image_of(table), cleaning)
     assert confounds.values.shape[1] == 24 + 2 + 6 + 4
     assert np.isfinite(confounds.values).all()
     assert list(confounds.kept) == list(~(table.framewise_displacement > 0.2))

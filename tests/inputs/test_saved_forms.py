@@ -139,8 +139,8 @@ def test_nan_and_constant_voxels_are_as_if_outside_the_mask(study):
 
 def test_plain_nii_runs_of_different_length_and_a_rest_run_without_events(study):
     image = nib.load(study.bold(3))
-    study.bold(3).unlink()
     image.slicer[..., :85].to_filename(str(study.bold(3)).removesuffix(".gz"))
+    study.bold(3).unlink()
     edit_table(study.confounds(3), lambda table: table[:85])
     for path in (study.bold(), study.sidecar(), study.confounds()):
         path.with_name(path.name.replace("task-see_run-1", "task-rest")).write_bytes(

@@ -159,12 +159,12 @@ def test_a_fault_is_found_before_anything_runs(study, fault):
 def test_the_remedy_that_a_message_names_works(study, fault, remedy):
     FAULTS[fault][0](study)
     course = analyse(study.set(**remedy).config)["statistics"].iloc[0]
-    assert course["mean"] > 0.6
+    assert course["mean"] > course["null"] + 0.1
 
 
 def test_damage_that_only_reading_reveals_names_the_image(study):
     content = bytearray(study.bold(2).read_bytes())
-    content[70_000] ^= 1
+    content[len(content) // 2] ^= 1
     study.bold(2).write_bytes(content)
     with pytest.raises(InputError, match=r"run-2.*damaged"):
         analyse(study.config)

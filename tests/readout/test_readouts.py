@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.signal import detrend
 
 from neuroreuse.config.analysis import Decoder, Readout
-from neuroreuse.decode.evidence import Evidence
+from neuroreuse.decoding.evidence import Evidence
 from neuroreuse.errors import InputError
 from neuroreuse.inputs.runs import Timing
 from neuroreuse.readout.reader import Reader

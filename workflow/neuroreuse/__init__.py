@@ -1,1 +1,45 @@
-"""Find when and where decoded fMRI patterns come back."""
+"""Find when and where decoded fMRI patterns come back. docs/library.md describes these names."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from neuroreuse.decoding.classifier import LogisticDecoder
+    from neuroreuse.errors import ConvergenceError, InputError
+    from neuroreuse.library.decoding import Decoded, decode
+    from neuroreuse.library.runs import Runs
+    from neuroreuse.pipeline.reporting import figures
+    from neuroreuse.results import Results
+
+__all__ = [
+    "ConvergenceError",
+    "Decoded",
+    "InputError",
+    "LogisticDecoder",
+    "Results",
+    "Runs",
+    "decode",
+    "figures",
+]
+
+# Loaded on first use: every job imports this package, and most need little of it.
+_HOMES = {
+    "ConvergenceError": "errors",
+    "Decoded": "library.decoding",
+    "InputError": "errors",
+    "LogisticDecoder": "decoding.classifier",
+    "Results": "results",
+    "Runs": "library.runs",
+    "decode": "library.decoding",
+    "figures": "pipeline.reporting",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'neuroreuse' has no attribute '{name}'")
+    return getattr(import_module(f"neuroreuse.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

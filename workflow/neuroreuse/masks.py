@@ -34,7 +34,7 @@ def make_masks(
             values = sampled(source)
             labels = roi.labels or label_numbers(roi.freesurfer)
             masks[name] = (
-                np.isin(values.round(), labels) if labels else _binary(values, source.image)
+                np.isin(values.round(), labels) if labels else binary(values, source.image)
             )
             _require_voxels(name, masks[name], source.image)
     problems.raise_any()
@@ -42,8 +42,13 @@ def make_masks(
 
 
 def sample(path: Path, grid: Grid, transforms: Sequence[Path] = ()) -> np.ndarray:
+    return resample(*read_volume(path), grid, transforms)
+
+
+def resample(
+    data: np.ndarray, affine: np.ndarray, grid: Grid, transforms: Sequence[Path] = ()
+) -> np.ndarray:
     """The image's value nearest to the centre of each voxel of the grid; 0 outside it."""
-    data, affine = read_volume(path)
     if not transforms and grid.matches(Grid(data.shape, affine)):
         return np.nan_to_num(data)
     points = apply_affine(grid.affine, np.indices(grid.shape).reshape(3, -1).T)
@@ -77,7 +82,7 @@ def _carry(points: np.ndarray, transform: Path) -> np.ndarray:
         ) from None
 
 
-def _binary(values: np.ndarray, path: Path) -> np.ndarray:
+def binary(values: np.ndarray, path: object) -> np.ndarray:
     # Scaled integers come back a rounding error away from 0 and 1.
     inside = np.abs(values) > 1e-3 * np.abs(values).max()
     if inside.any() and np.ptp(values[inside].astype(float)) > 1e-3 * np.abs(values).max():

@@ -1,5 +1,6 @@
 """Decoders and readouts."""
 
+import json
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -22,6 +23,32 @@ class Validation(Section):
     compare: dict[Name, Selection] = {}
 
 
+class Classifier(Section):
+    """A scikit-learn classifier to use in place of the default."""
+
+    name: str
+    options: dict[str, Any] = {}
+
+    @field_validator("options")
+    @classmethod
+    def _typed(cls, options: dict[str, Any]) -> dict[str, Any]:
+        """A config's scalars are read as text, and no schema says what these should be."""
+
+        def typed(value: Any) -> Any:
+            if isinstance(value, list):
+                return [typed(item) for item in value]
+            try:
+                return (
+                    json.loads(value.lower().replace("none", "null"))
+                    if isinstance(value, str)
+                    else value
+                )
+            except ValueError:
+                return value
+
+        return {key: typed(value) for key, value in options.items()}
+
+
 class Decoder(Section):
     task: Name
     events: Selection = {}
@@ -33,6 +60,7 @@ class Decoder(Section):
     hold_out: Column = "run"
     resamples: Resamples = 100
     C: Annotated[float, Field(gt=0)] = 1.0
+    classifier: Classifier | None = None
     apply_to: OneOrMore[Name] = []
     optional: bool = False
 
@@ -44,6 +72,8 @@ class Decoder(Section):
     def _has_settings(self) -> Self:
         if not (self.settings_from or (self.lag and self.fwhm)):
             raise ValueError("give both lag and fwhm (0 for no smoothing), or settings_from")
+        if self.classifier and self.C != 1:
+            raise ValueError("C is the default decoder's; give a classifier's under its `options`")
         if self.is_tuned and not self.validation:
             raise ValueError("several values of lag or fwhm need `validation: {window: [a, b]}`")
         if self.is_tuned and not (self.lag and self.fwhm):

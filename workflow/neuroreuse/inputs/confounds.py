@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from neuroreuse.config.data import Cleaning
 from neuroreuse.errors import InputError, suggest
-from neuroreuse.inputs.runs import Run
+from neuroreuse.inputs.images import Bold, LoadedBold
 from neuroreuse.inputs.tables import Table, read_table
 
 MOTION = [f"{kind}_{axis}" for kind in ("trans", "rot") for axis in "xyz"]
@@ -30,14 +32,17 @@ class Confounds:
     displacement: np.ndarray  # mm; NaN where unknown
 
 
-def read_confounds(run: Run, cleaning: Cleaning, n_volumes: int) -> Confounds:
+def read_confounds(
+    source: Path | pd.DataFrame | None, bold: Bold | LoadedBold, cleaning: Cleaning
+) -> Confounds:
+    n_volumes = bold.n_volumes
     wanted = [name for entry in cleaning.confounds for name in STRATEGIES.get(entry, [entry])]
     limits = cleaning.scrub.model_dump(exclude_none=True)
     unknown = np.full(n_volumes, np.nan)
-    if run.confounds is None:
+    if source is None:
         if wanted or limits:
             raise InputError(
-                f"{run.bold}: this run has no desc-confounds table. Copy it from fMRIPrep's "
+                f"{bold.path}: this run has no desc-confounds table. Copy it from fMRIPrep's "
                 "output, or set `confounds: none`."
             )
         return Confounds(np.empty((n_volumes, 0)), np.ones(n_volumes, bool), unknown)
@@ -45,13 +50,13 @@ def read_confounds(run: Run, cleaning: Cleaning, n_volumes: int) -> Confounds:
     named = {*wanted, *limits, DISPLACEMENT}
     patterns = [f"{NON_STEADY}*", *(name for name in wanted if "*" in name)]
     table = read_table(
-        run.confounds,
+        source,
         landmarks=[*wanted, *MOTION, DISPLACEMENT, "global_signal"],
         keep=lambda name: name in named or any(fnmatchcase(name, p) for p in patterns),
     )
     if len(table) != n_volumes:
         raise InputError(
-            f"{table.path}: {len(table)} rows for the {n_volumes} volumes of {run.bold.name}. "
+            f"{table.path}: {len(table)} rows for the {n_volumes} volumes of {bold.path.name}. "
             "Use the table that fMRIPrep wrote for this image; if you cut volumes, cut rows too."
         )
     names = dict.fromkeys(name for pattern in wanted for name in _matching(table, pattern))

@@ -18,14 +18,20 @@ ORIGIN = ("bids_task", "bids_run", "bids_file")
 ABSENT = "(no such column)"  # in rows whose file lacks a column that other files have
 
 
-def read_events(files: Iterable[tuple[str, str, Path]], rename: Rename) -> pd.DataFrame:
+def read_events(
+    files: Iterable[tuple[str, str, Path | pd.DataFrame]], rename: Rename
+) -> pd.DataFrame:
     """Stack events files, each given as (task, run name, path), with rows in order of onset."""
     problems = Problems()
     tables = []
     for task, run, path in files:
         with problems.noted():
             columns = _read_file(path, rename)
-            origin = zip(ORIGIN, (task, run, str(path)), strict=True)
+            origin = zip(
+                ORIGIN,
+                (task, run, str(path) if isinstance(path, Path) else f"events of {run}"),
+                strict=True,
+            )
             tables.append(
                 columns | {key: np.full(len(columns["onset"]), v, object) for key, v in origin}
             )
@@ -39,12 +45,14 @@ def read_events(files: Iterable[tuple[str, str, Path]], rename: Rename) -> pd.Da
     return pd.DataFrame(stacked, dtype=object).astype(dict.fromkeys(NUMBERS, float)).copy()
 
 
-def _read_file(path: Path, rename: Rename) -> dict[str, np.ndarray]:
+def _read_file(path: Path | pd.DataFrame, rename: Rename) -> dict[str, np.ndarray]:
     own_name = {new: old for old, new in rename.columns.items()}
-    table = read_table(path, landmarks=["onset", own_name.get("onset", "onset")])
+    table = read_table(
+        path, landmarks=[own_name.get(name, name) for name in (*NUMBERS, "trial_type")]
+    )
     if len(table) > MAX_EVENTS:
         raise InputError(
-            f"{path}: a run is limited to {MAX_EVENTS:,} events. Keep only those you need."
+            f"{table.path}: a run is limited to {MAX_EVENTS:,} events. Keep only those you need."
         )
     source = {name: name for name in table.columns if name not in rename.columns}
     source |= {new: old for old, new in rename.columns.items() if old in table.columns}

@@ -135,3 +135,16 @@ class Bold:
                 scaled = (stored.slope, stored.inter) != (1, 0)
                 yield chunk * np.float64(stored.slope) + stored.inter if scaled else chunk
             file.read(1)  # reaching the end verifies the checksum
+
+
+class LoadedBold:
+    """A 4-D array that is already in memory, read as a file would be."""
+
+    def __init__(self, name: str, data: np.ndarray, affine: np.ndarray) -> None:
+        self.path, self._data = Path(name), data
+        self.grid, self.n_volumes = Grid(data.shape[:3], affine), data.shape[3]
+
+    def chunks(self, voxels: np.ndarray) -> Iterator[np.ndarray]:
+        where = np.unravel_index(voxels, self.grid.shape, order="F")
+        for first in range(0, self.n_volumes, 32):
+            yield self._data[..., first : first + 32][where].T

@@ -24,7 +24,7 @@ def open_runs(
                 if opened:
                     _require_same_grid(bold, opened[0][1])
             timing = read_timing(run, bold.n_volumes, start_time)
-            confounds = read_confounds(run, cleaning, bold.n_volumes)
+            confounds = read_confounds(run.confounds, bold, cleaning)
             scan = Scan(
                 name=run.name,
                 session=run.session,

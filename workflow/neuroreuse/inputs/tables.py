@@ -8,6 +8,7 @@ from io import StringIO
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from neuroreuse.errors import InputError, suggest
 from neuroreuse.files import read_text
@@ -46,14 +47,21 @@ class Table:
 
 
 def read_table(
-    path: Path, landmarks: Collection[str], keep: Callable[[str], bool] = lambda name: True
+    source: Path | pd.DataFrame,
+    landmarks: Collection[str],
+    keep: Callable[[str], bool] = lambda name: True,
 ) -> Table:
-    """Read a table whose header is the first line that holds one of the ``landmarks``."""
-    if path.is_file() and path.stat().st_size > MAX_BYTES:
+    """Read a table whose header is the line that holds the ``landmarks``."""
+    if isinstance(source, pd.DataFrame):
+        path, text = Path("the given table"), source.to_csv(sep="\t", index=False, na_rep="n/a")
+        landmarks = [str(name).lower() for name in source]
+    elif source.is_file() and source.stat().st_size > MAX_BYTES:
         raise InputError(
-            f"{path}: tables are limited to {MAX_BYTES // 2**20} MB. Is it the right file?"
+            f"{source}: tables are limited to {MAX_BYTES // 2**20} MB. Is it the right file?"
         )
-    lines = StringIO(read_text(path)).readlines()
+    else:
+        path, text = source, read_text(source)
+    lines = StringIO(text).readlines()
     skipped, separator = _find_header(path, lines, landmarks)
     reader = csv.reader(lines[skipped:], delimiter=separator, skipinitialspace=True, strict=True)
     try:
@@ -83,12 +91,13 @@ def read_table(
 
 
 def _find_header(path: Path, lines: list[str], landmarks: Collection[str]) -> tuple[int, str]:
-    for number, line in enumerate(lines[:MAX_TITLE_LINES]):
-        for separator in "\t;,| ":
-            cells = [cell.strip().strip('"') for cell in line.lower().split(separator)]
-            # In a title, a landmark may stand between spaces too; it then doesn't come first.
-            if any(cell in landmarks for cell in (cells[:1] if separator == " " else cells)):
-                return number, separator
+    """A title may mention a landmark too, so two of them count for more than one."""
+    for enough, separators in ((2, "\t;,|"), (1, "\t;,|"), (2, " ")):
+        for number, line in enumerate(lines[:MAX_TITLE_LINES]):
+            for separator in separators:
+                cells = {cell.strip().strip('"') for cell in line.lower().split(separator)}
+                if len(cells.intersection(landmarks)) >= enough:
+                    return number, separator
     wanted = " or ".join(f"'{name}'" for name in list(landmarks)[:3])
     raise InputError(f"{path}: no header line with a column {wanted} was found. Add one.")
 

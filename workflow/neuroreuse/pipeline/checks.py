@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from neuroreuse.decode.training import TrainingSet
-from neuroreuse.decode.validation import require_others, validation_sets
+from neuroreuse.decoding.training import TrainingSet
+from neuroreuse.decoding.validation import require_others, validation_sets
 from neuroreuse.errors import InputError, Problems
 from neuroreuse.gem.behaviour.game import MEASURES, Game
 from neuroreuse.inputs.events import column, number_column, require_events, select
@@ -39,6 +39,11 @@ def check_plan(plan: Plan, problems: Problems) -> dict[str, Findings]:
     if plan.needs == Needs.IMAGES and not problems.messages:
         with problems.noted():
             _check_sample(plan)
+    for classifier in filter(None, (decoder.classifier for decoder in settings.decoders.values())):
+        from neuroreuse.decoding.estimators import build
+
+        with problems.noted():
+            build(classifier)
     participants = [] if settings.simulation else [Participant(plan, s) for s in plan.subjects]
     for participant in participants:
         with problems.noted():

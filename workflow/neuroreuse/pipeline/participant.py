@@ -6,7 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from neuroreuse.decode.training import TrainingSet, training_set
+from neuroreuse.decoding.training import TrainingSet, training_set
 from neuroreuse.errors import UntrainableError
 from neuroreuse.gem.events import annotate
 from neuroreuse.inputs.events import read_events

@@ -3,8 +3,15 @@
 from neuroreuse.gem.behaviour.figures import behaviour_sections
 from neuroreuse.gem.paper import CITATION, RIVALS, published_grid
 from neuroreuse.report import sections
+from neuroreuse.report.figure import Figure
 from neuroreuse.report.page import Section
 from neuroreuse.results import Results
+
+
+def figures(results: Results) -> dict[str, Figure]:
+    """Every figure of a finished run, by the name of its files."""
+    whole = report_sections(results) if "timecourses" in results else behaviour_sections(results)
+    return {figure.name: figure for section in whole for figure in section.figures}
 
 
 def report_sections(results: Results) -> list[Section]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from neuroreuse.decode.training import TrainingSet
+from neuroreuse.decoding.training import TrainingSet
 from neuroreuse.pipeline.checks import Findings
 from neuroreuse.pipeline.plan import Plan
 from neuroreuse.pipeline.sizes import memory_mb

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from neuroreuse.inputs.images import Bold, Grid
+from neuroreuse.inputs.images import Bold, Grid, LoadedBold
 from neuroreuse.preprocess.cleaning import clean
 from neuroreuse.preprocess.smoothing import Smoother
 
@@ -25,7 +25,7 @@ class Extractor:
         self._own = np.searchsorted(self._read, voxels)
 
     def __call__(
-        self, bold: Bold, basis: np.ndarray, kept: np.ndarray
+        self, bold: Bold | LoadedBold, basis: np.ndarray, kept: np.ndarray
     ) -> tuple[dict[float, np.ndarray], np.ndarray]:
         """Volumes x voxels for each smoothing, and which voxels are finite and vary."""
         signals = {
@@ -39,7 +39,11 @@ class Extractor:
         return signals, varies
 
     def _fill(
-        self, signals: dict[float, np.ndarray], bold: Bold, kept: np.ndarray, broken: np.ndarray
+        self,
+        signals: dict[float, np.ndarray],
+        bold: Bold | LoadedBold,
+        kept: np.ndarray,
+        broken: np.ndarray,
     ) -> np.ndarray | None:
         """Smooth the run into ``signals``. None means that it must be read again.
 

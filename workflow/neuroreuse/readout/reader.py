@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from neuroreuse.config.analysis import METHODS, Decoder, Readout
-from neuroreuse.decode.evidence import Evidence
+from neuroreuse.decoding.evidence import Evidence
 from neuroreuse.errors import InputError
 from neuroreuse.inputs.events import require_events, select
 from neuroreuse.inputs.runs import steps_within
@@ -29,6 +29,7 @@ COURSE_COLUMNS = [
     "note",
 ]
 PROBABILITY_COLUMNS = ["session", "run", "onset", "time", "class", "probability"]
+NOT_LINEAR = "deconvolution needs a classifier whose decision values are linear"
 ROLE_COLUMNS = ["readout", "level", "role", "event", "class"]
 
 
@@ -65,23 +66,29 @@ class Reader:
         heads, values = [], []
         for roi, own in evidence.items():
             probabilities = locked(own.probabilities, self.rows)
-            deconvolved = self._deconvolution.time_courses(own.decisions)
+            linear = not np.isnan(own.decisions).all()
+            deconvolved = self._deconvolution.time_courses(own.decisions) if linear else {}
             for (level, role), members in cells.items():
                 count = int(members.any(axis=1).sum())
-                relative = (
-                    0 * self.times
-                    if role == self.readout.reference
-                    else deconvolved.get((level, role))
-                )
+                is_reference = linear and role == self.readout.reference
                 for method, null, course in (
                     ("published", 1 / len(self.classes), role_mean(probabilities, members)),
-                    ("deconvolved", 0, relative if count else None),
+                    (
+                        "deconvolved",
+                        0,
+                        0 * self.times if is_reference else deconvolved.get((level, role)),
+                    ),
                 ):
-                    note = (
-                        "no event has this role"
-                        if not count
-                        else self._deconvolution.problem * (course is None)
-                    )
+                    if not count:
+                        course, note = None, "no event has this role"
+                    else:
+                        note = (
+                            ""
+                            if course is not None
+                            else self._deconvolution.problem
+                            if linear
+                            else NOT_LINEAR
+                        )
                     heads.append((roi, self.name, method, role, level, null, count, note))
                     values.append(self.times * np.nan if course is None else course)
         table = pd.DataFrame(

@@ -30,7 +30,7 @@ def roi_paint(masks: Sequence[np.ndarray]) -> np.ndarray:
     """An RGBA volume with each mask in its colour. Where they overlap, the later one shows."""
     paint = np.zeros((*masks[0].shape, 4), np.float32)
     for i, mask in enumerate(masks):
-        paint[mask] = (*np.divide(ImageColor.getrgb(ROI_COLOURS[i % len(ROI_COLOURS)]), 255), 0.75)
+        paint[mask] = (*np.divide(ImageColor.getrgb(ROI_COLOURS[i % len(ROI_COLOURS)]), 255), 0.9)
     return paint
 
 
@@ -39,7 +39,7 @@ def slices(background: np.ndarray, paint: np.ndarray, affine: np.ndarray) -> byt
     turn = orientations.io_orientation(affine)
     background = np.nan_to_num(orientations.apply_orientation(background, turn))
     paint = orientations.apply_orientation(paint, turn)
-    grey = np.clip(0.85 * background / (np.percentile(background, 99.5) or 1), 0, 1)[..., None]
+    grey = np.clip(0.55 * background / (np.percentile(background, 99.5) or 1), 0, 1)[..., None]
     coloured = grey * (1 - paint[..., 3:]) + paint[..., :3] * paint[..., 3:]
 
     painted = np.flatnonzero(paint[..., 3].any(axis=(0, 1)))

@@ -6,6 +6,7 @@ import pandas as pd
 
 from neuroreuse.report.figure import Control, Figure
 from neuroreuse.report.style import (
+    DIFFERENCE_UNITS,
     INK,
     METHOD_NAMES,
     SCALES,
@@ -56,14 +57,19 @@ def time_courses(results: Results) -> Iterator[Figure]:
         # Below chance, the published readout shows only its own bias.
         bars = _cluster_bars(found[(found.mass > 0) | (method == "deconvolved")], rows)
         group = mean_and_error(rows, ["panel", "role", "null", "time"], "evidence")
-        own = rows[["subject", "panel", "role", "null", "time", "evidence"]]
+        own = rows[["subject", "panel", "role", "null", "time", "evidence"]][
+            : len(rows) * (rows.subject.nunique() > 1)
+        ]
         data = pd.concat(
             [group.assign(subject=GROUP), bars.assign(subject=GROUP), own], ignore_index=True
         )
 
         tint, y = colour("role", palette, rows.role), number("evidence", UNITS[method])
         x = number(
-            "time", "Time from event (s)", domain=[rows.time.min(), rows.time.max()], nice=False
+            "time",
+            f"Time from {_event_name(results, readout)} (s)",
+            domain=[rows.time.min(), rows.time.max()],
+            nice=False,
         )
         ends = {"x": number("start"), "x2": {"field": "end"}, "y": number("height")}
         yield Figure(
@@ -133,7 +139,9 @@ def averages(results: Results) -> Iterator[Figure]:
         rows["role"] = [_first_role(contrast, palette) for contrast in rows.contrast]
         tint = colour("role", palette, rows.role, legend=False)
         columns = ["subject", "panel", "roi", "role", "null", "value"]
-        data, layers = dots_with_mean(rows[columns], "roi", "value", UNITS[method], tint, ["panel"])
+        data, layers = dots_with_mean(
+            rows[columns], "roi", "value", _units(rows, method), tint, ["panel"]
+        )
         yield Figure(
             "evidence",
             f"{family}, {METHOD_NAMES[method]}",
@@ -173,8 +181,9 @@ def brain_behaviour(results: Results) -> Iterator[Figure]:
                 data,
                 "behaviour",
                 "evidence",
-                " or ".join(rows.measure.unique()) + " (participant's mean)",
-                UNITS[method],
+                " or ".join(rows.measure.unique()).replace("_", " ").capitalize()
+                + " (participant's mean)",
+                _units(rows, method),
                 colour("role", palette, rows.role, legend=False),
             ),
             facet="panel",
@@ -204,6 +213,15 @@ def spell_rho(rho: float, p: float) -> str:
     if pd.isna(rho):
         return "not tested"
     return f"\N{GREEK SMALL LETTER RHO} = {rho:.2f}, p {'< 0.001' if p < 0.001 else f'= {p:.3f}'}"
+
+
+def _event_name(results: Results, readout: str) -> str:
+    kinds = results.config["readouts"][readout]["events"].get("trial_type", [])
+    return f"{kinds[0]} onset" if len(kinds) == 1 else "event"
+
+
+def _units(rows: pd.DataFrame, method: str) -> str:
+    return (UNITS if (rows.contrast == rows.role).any() else DIFFERENCE_UNITS)[method]
 
 
 def _by_family(table: pd.DataFrame) -> list[tuple[tuple[str, str], pd.DataFrame]]:

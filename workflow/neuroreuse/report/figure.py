@@ -65,15 +65,20 @@ class Figure:
             "text": self.title,
             "subtitle": list(filter(None, ["Simulated data" * self.simulated, self.caveat])),
         }
+        filled = self.data.columns[self.data.notna().any()]
+        layers = [
+            layer for layer in self.panel["layer"] if layer.get("description", filled[0]) in filled
+        ]
+        panel = self.panel | {"layer": layers}
         if self.facet is None:
-            return {"title": title, "config": THEME, **self.panel}
+            return {"title": title, "config": THEME, **panel}
         order = self.data[self.facet].drop_duplicates().tolist()
         return {
             "title": title,
             "config": THEME,
             "facet": {"field": self.facet, "type": "nominal", "title": None, "sort": order},
             "columns": self.columns,
-            "spec": self.panel,
+            "spec": panel,
             "resolve": {
                 "axis": {"x": "independent"},
                 "scale": dict.fromkeys(self.independent, "independent"),

@@ -70,10 +70,14 @@ def _decoders(config: Config, results: Results) -> Iterator[str]:
     training = results["training"]
     training = training[training.subject.isin(results["timecourses"].subject)]
     yield (
-        "Decoders were L2-penalised logistic regressions, one class against the rest, fitted to "
-        "convergence on subsamples with equal class counts. Each fit's probabilities were "
-        "normalised over classes and then averaged over subsamples."
+        "Decoders were fitted on subsamples with equal class counts, and their evidence was"
+        " averaged over subsamples."
     )
+    if not all(decoder.classifier for decoder in config.decoders.values()):
+        yield (
+            "Unless stated, they were L2-penalised logistic regressions, one class against the"
+            " rest, fitted to convergence, with each fit's probabilities normalised over classes."
+        )
     for name, decoder in config.decoders.items():
         own = training[training.decoder == name].dropna(subset="trials")
         if own.empty:
@@ -83,11 +87,16 @@ def _decoders(config: Config, results: Results) -> Iterator[str]:
         held_out = f"holding out one {decoder.hold_out} at a time, " * (
             decoder.task in config.applied_tasks(name)
         )
+        model = (
+            f"{c.name} {c.options or ''}".strip()
+            if (c := decoder.classifier)
+            else f"C = {decoder.C:g}"
+        )
         yield (
             f"The {name} decoder learned {decoder.label} ({own['class'].nunique()} classes) from"
-            f" one volume for each of the {_events(decoder.task, decoder.events)}, {held_out}with C"
-            f" = {decoder.C:g} and {decoder.resamples} subsamples of {per_class:.0f} trials a class"
-            " on average."
+            f" one volume for each of the {_events(decoder.task, decoder.events)}, {held_out}with"
+            f" {model} and {decoder.resamples} subsamples of {per_class:.0f} trials a class on"
+            " average."
         )
         if decoder.is_tuned and (validation := decoder.validation):
             whose = "all participants'" if validation.pool else "the other participants'"

@@ -5,7 +5,7 @@ from itertools import cycle
 
 import pandas as pd
 
-from neuroreuse.decode.validation import OWN_EVENTS
+from neuroreuse.decoding.validation import OWN_EVENTS
 from neuroreuse.report.brains import ROI_COLOURS, embedded, picture_panel
 from neuroreuse.report.figure import Figure
 from neuroreuse.report.style import INK, Spec, category, colour, hover, layer, number, panel

@@ -32,7 +32,7 @@ THEME: Spec = {
         "tickColor": INK,
         "labelLimit": 150,
     },
-    "axisQuantitative": {"tickCount": 5},
+    "axisQuantitative": {"tickCount": 5, "labelFlush": False},
     "header": {"labelFontSize": 12, "labelFontWeight": "bold", "labelPadding": 4},
     "legend": {
         "orient": "top",
@@ -46,6 +46,7 @@ THEME: Spec = {
 }
 METHOD_NAMES = {"published": "published readout", "deconvolved": "deconvolved readout"}
 UNITS = {"published": "Probability (%)", "deconvolved": "Decision value (log odds)"}
+DIFFERENCE_UNITS = {"published": "Difference (% points)", "deconvolved": "Difference (log odds)"}
 SCALES = {"published": 100, "deconvolved": 1}
 
 
@@ -100,7 +101,8 @@ def hover(table: pd.DataFrame, *fields: str) -> list[Spec]:
 def layer(mark: str, where: str | None = None, look: Spec | None = None, **encoding: Any) -> Spec:
     """One layer, of the rows that have a value in the column ``where``."""
     spec = {"mark": {"type": mark, **(look or {})}, "encoding": encoding}
-    return spec | {"transform": [{"filter": f"isValid(datum['{where}'])"}]} if where else spec
+    only = {"description": where, "transform": [{"filter": f"isValid(datum['{where}'])"}]}
+    return spec | only if where else spec
 
 
 def null_line(field: str = "null") -> Spec:

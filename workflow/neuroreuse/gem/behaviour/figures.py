@@ -289,7 +289,7 @@ def _recovery(recovered: pd.DataFrame) -> Iterator[Figure]:
         caption,
         matrix,
         cells,
-        variant={"of": "models"},
+        variant={"recovery of": "models"},
         simulated=True,
     )
 
@@ -306,7 +306,7 @@ def _recovery(recovered: pd.DataFrame) -> Iterator[Figure]:
         dots,
         facet="panel",
         columns=3,
-        variant={"of": "parameters"},
+        variant={"recovery of": "parameters"},
         independent=("x", "y"),
         simulated=True,
     )

@@ -9,8 +9,8 @@ import pandas as pd
 from neuroreuse.config.reading import validated
 from neuroreuse.config.schema import Config
 from neuroreuse.config.tests import Tests
-from neuroreuse.decode.evidence import Evidence, decode, subsamples
-from neuroreuse.decode.training import training_set
+from neuroreuse.decoding.evidence import Evidence, decode, subsamples
+from neuroreuse.decoding.training import training_set
 from neuroreuse.errors import UntrainableError
 from neuroreuse.gem.preset import with_preset
 from neuroreuse.gem.simulate.noise import autocorrelated, head_motion

@@ -1,6 +1,6 @@
 """Each participant's lag and smoothing, from the validation scores."""
 
-from neuroreuse.decode.validation import SETTING_COLUMNS, choose_settings
+from neuroreuse.decoding.validation import SETTING_COLUMNS, choose_settings
 from neuroreuse.pipeline.gathering import gather, included
 from neuroreuse.pipeline.jobs import Job
 from neuroreuse.tsv import stack, write_tsv

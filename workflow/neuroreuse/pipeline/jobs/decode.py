@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from neuroreuse.decode.evidence import Evidence, confusion, decode, evidence_table, subsamples
+from neuroreuse.decoding.evidence import Evidence, confusion, decode, evidence_table, subsamples
 from neuroreuse.pipeline.jobs import Job
 from neuroreuse.pipeline.participant import Fit, Participant
 from neuroreuse.preprocess.store import Store

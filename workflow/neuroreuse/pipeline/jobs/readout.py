@@ -1,6 +1,6 @@
 """A participant's time courses by role, for every readout and ROI."""
 
-from neuroreuse.decode.evidence import evidence_from_table
+from neuroreuse.decoding.evidence import evidence_from_table
 from neuroreuse.inputs.events import ABSENT
 from neuroreuse.pipeline.jobs import Job
 from neuroreuse.pipeline.participant import Participant

@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from neuroreuse.decode.validation import SCORE_COLUMNS, validate, validation_sets
+from neuroreuse.decoding.validation import SCORE_COLUMNS, validate, validation_sets
 from neuroreuse.pipeline.jobs import Job
 from neuroreuse.pipeline.participant import Participant
 from neuroreuse.preprocess.store import Store

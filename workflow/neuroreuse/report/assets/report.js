@@ -84,6 +84,7 @@ class Frame {
     const values = distinct(this.rows.map((row) => row[column]));
     if (kind === "ticks") this.chosen[column] ??= [];
     else if (!values.includes(this.chosen[column])) this.chosen[column] = first;
+    if (values.length < 2) return [];
     return { menu, dial, ticks }[kind](label, values, this.chosen[column], (value) => {
       this.chosen[column] = value;
       this.redraw();
@@ -112,6 +113,10 @@ class Frame {
   async draw() {
     const spec = structuredClone(this.figure.spec);
     spec.data = { values: this.rows.filter(this.passes, this).map((row) => ({ ...row })) };
+    for (const { column, label } of this.figure.controls.filter(({ kind }) => kind === "dial")) {
+      const dial = this.node.querySelector(`input[name=${label}]`);
+      dial.disabled = spec.data.values.every((row) => row[column] === null);
+    }
     const room = (this.width = this.node.clientWidth);
     if (spec.facet) {
       const fit = Math.floor((room - 50) / (spec.spec.width + spec.config.facet.spacing.column));

@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from neuroreuse.decode.ensemble import Trials, balanced_subsamples
+from neuroreuse.decoding.ensemble import Trials, balanced_subsamples
 
 FLOATS = (np.float64, np.float32)
 

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy.ndimage import gaussian_filter1d
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from neuroreuse.decode import solver
-from neuroreuse.decode.classifier import LogisticDecoder
-from neuroreuse.decode.ensemble import Trials, balanced_subsamples
+from neuroreuse.decoding import solver
+from neuroreuse.decoding.classifier import LogisticDecoder
+from neuroreuse.decoding.ensemble import Trials, balanced_subsamples
 from neuroreuse.errors import ConvergenceError
 from support.reference import converged
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from neuroreuse.config.analysis import Decoder
-from neuroreuse.decode.evidence import Signals, fit_folds, subsamples
-from neuroreuse.decode.training import TrainingSet, training_set
+from neuroreuse.decoding.evidence import Signals, fit_folds, subsamples
+from neuroreuse.decoding.training import TrainingSet, training_set
 from neuroreuse.errors import InputError
 from neuroreuse.inputs.runs import steps_within
 from neuroreuse.scans import Scan, locate, shared_tr

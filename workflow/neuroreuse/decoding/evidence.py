@@ -1,15 +1,15 @@
 """A decoder's held-out evidence for every volume."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
 from neuroreuse.config.analysis import Decoder
-from neuroreuse.decode.ensemble import Ensemble, Trials, balanced_subsamples
-from neuroreuse.decode.training import TrainingSet
+from neuroreuse.decoding.ensemble import Trials, balanced_subsamples
+from neuroreuse.decoding.training import TrainingSet
 from neuroreuse.scans import Scan
 from neuroreuse.seeds import generator
 
@@ -18,6 +18,10 @@ class Signals(Protocol):
     """Volumes x voxels: an array, or a file that is read on demand."""
 
     def __getitem__(self, rows: slice | np.ndarray, /) -> np.ndarray: ...
+
+
+class Fitted(Protocol):
+    def evidence(self, volumes: np.ndarray) -> tuple[np.ndarray, np.ndarray]: ...
 
 
 @dataclass(frozen=True)
@@ -42,16 +46,35 @@ def fit_folds(
     training: TrainingSet,
     masks: list[np.ndarray],
     decoder: Decoder,
-    together: bool,
-) -> Iterator[Ensemble]:
-    """One ensemble a fold.
+    together: bool = False,
+    estimator: Any = None,
+) -> Iterator[Fitted]:
+    """Each fold's decoder.
 
     Fitted apart, a fold's solver is never handed a held-out trial. Fitted ``together`` they
     share one decomposition, which is faster for few subsamples and the same within tolerance.
     """
-    trials = Trials(signals[training.rows])
-    for batch in [masks] if together else [[fold] for fold in masks]:
-        yield from trials.fit(training.labels, len(training.classes), batch, decoder.C)
+    patterns = signals[training.rows]
+    if estimator is None and decoder.classifier is None:
+        trials = Trials(patterns)
+        for batch in [masks] if together else [[fold] for fold in masks]:
+            yield from trials.fit(training.labels, len(training.classes), batch, decoder.C)
+        return
+    from neuroreuse.decoding.estimators import Estimators, build
+
+    chosen = build(decoder.classifier) if decoder.classifier else estimator
+    yield from (Estimators(chosen, patterns, training.labels, fold) for fold in masks)
+
+
+def apply(fits: Iterable[Fitted], signals: Signals, n_rows: int, training: TrainingSet) -> Evidence:
+    """Apply each fold's decoder to every volume of the runs that it has not seen."""
+    values = np.full((2, n_rows, len(training.classes)), np.nan)
+    for fold, fit in zip(training.folds, fits, strict=True):
+        for scan in fold.scans:
+            values[:, scan.rows] = np.where(
+                scan.kept[:, None], fit.evidence(signals[scan.rows]), np.nan
+            )
+    return Evidence(training.classes, *values)
 
 
 def decode(
@@ -62,14 +85,7 @@ def decode(
     decoder: Decoder,
     together: bool = False,
 ) -> Evidence:
-    """Fit each fold's decoder and apply it to every volume of the runs that it has not seen."""
-    values = np.full((2, n_rows, len(training.classes)), np.nan)
-    ensembles = fit_folds(signals, training, masks, decoder, together)
-    for fold, ensemble in zip(training.folds, ensembles, strict=True):
-        for scan in fold.scans:
-            evidence = ensemble.evidence(signals[scan.rows])
-            values[:, scan.rows] = np.where(scan.kept[:, None], evidence, np.nan)
-    return Evidence(training.classes, *values)
+    return apply(fit_folds(signals, training, masks, decoder, together), signals, n_rows, training)
 
 
 def confusion(evidence: Evidence, training: TrainingSet) -> pd.DataFrame:

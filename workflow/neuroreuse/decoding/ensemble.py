@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg
 
-from neuroreuse.decode.solver import TOLERANCE, solve
+from neuroreuse.decoding.solver import TOLERANCE, solve
 
 VOXEL_CHUNK = 4096  # bounds the double-precision copy of the patterns
 
@@ -88,7 +88,7 @@ class Trials:
             return solved.reshape(start.shape)
 
         # Subsamples that are the same are fitted once; each starts from its fold's mean problem.
-        distinct, shares = zip(*(_distinct(fold[:, used]) for fold in folds), strict=True)
+        distinct, shares = zip(*(distinct_masks(fold[:, used]) for fold in folds), strict=True)
         sizes = [len(masks) for masks in distinct]
         mean_masks = np.array([fold[:, used].mean(axis=0) for fold in folds])
         solved = fit_all(mean_masks, np.zeros((len(folds), n_classes, features.shape[1] + 1)))
@@ -135,7 +135,8 @@ def _single_will_do(products: np.ndarray, weights: np.ndarray) -> bool:
     return bool(rounding * np.linalg.norm(weights, axis=0).max() < 5 * TOLERANCE)
 
 
-def _distinct(masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def distinct_masks(masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The different subsamples, and the share of all that each stands for."""
     keys = np.array([row.tobytes() for row in np.packbits(masks, axis=1)])
     _, first, counts = np.unique(keys, return_index=True, return_counts=True)
     return masks[first], counts / len(masks)

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from neuroreuse.config.analysis import Decoder
-from neuroreuse.decode.evidence import decode, fit_folds, subsamples
-from neuroreuse.decode.training import training_set
-from neuroreuse.decode.validation import choose_settings, validate, validation_sets
+from neuroreuse.decoding.evidence import decode, fit_folds, subsamples
+from neuroreuse.decoding.training import training_set
+from neuroreuse.decoding.validation import choose_settings, validate, validation_sets
 from neuroreuse.errors import InputError
 from support.reference import converged
 from support.studies import make_events, make_scans

@@ -1,0 +1,1 @@
+"""Decoding and readouts for notebooks, with no Snakemake. docs/library.md shows how."""

@@ -84,6 +84,6 @@ def test_init_keeps_awkward_names_as_text_and_settles_ambiguity(study, tmp_path)
         tmp_path / "my.yaml", rois={"box": {"mask": str(study.root / "mask.nii.gz")}}
     ).settings
     assert (settings.decoders["main"].label, settings.entities) == (
-        "what: {it} #is",
+        "what:_{it}_#is",
         {"res": ["2"]},
     )

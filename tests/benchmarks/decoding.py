@@ -27,6 +27,16 @@ def bold_like(n, voxels, rng):
     return values / values.std(axis=0)
 
 
+def time_a_fit(X, y, masks, volumes, options):
+    """Mean seconds for scikit-learn to fit one subsample and apply it."""
+    model = OneVsRestClassifier(LogisticRegression(**options))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return timed(lambda: [model.fit(X[m], y[m]).predict_proba(volumes) for m in masks])[
+            0
+        ] / len(masks)
+
+
 def compare(work, voxels, trials=288, classes=4, folds=6, resamples=100, applied=660):
     """Each fold's decoders are applied to ``applied`` volumes. One fold means another task."""
     rng = np.random.default_rng(1)
@@ -43,15 +53,12 @@ def compare(work, voxels, trials=288, classes=4, folds=6, resamples=100, applied
         return [shared.fit(y, classes, [own], 1.0)[0].evidence(volumes) for own in masks]
 
     def loop(options, dtype):
-        patterns, new = X.astype(dtype), volumes.astype(dtype)
-        model = OneVsRestClassifier(LogisticRegression(**options))
-        sample = masks[0][:SAMPLED]
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            seconds, _ = timed(
-                lambda: [model.fit(patterns[m], y[m]).predict_proba(new) for m in sample]
-            )
-        return seconds / len(sample) * resamples * folds
+        sample = masks[0][: 1 if large else SAMPLED]
+        return (
+            time_a_fit(X.astype(dtype), y, sample, volumes.astype(dtype), options)
+            * resamples
+            * folds
+        )
 
     large = voxels * trials > 2e7
     rivals = [

@@ -43,9 +43,9 @@ def full_size_masks(folder):
     return labels > 0, masks
 
 
-def write_run(path, brain, volumes=VOLUMES):
+def write_run(path, brain, volumes=VOLUMES, seed=0):
     """Float32 noise in and around the head, which compresses as badly as fMRIPrep's output."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     scanned = distance_transform_edt(~brain) < 8
     data = np.zeros((*GRID.shape, volumes), "f4", order="F")
     baseline = np.where(brain, 9000, 600)[scanned]

@@ -1,3 +1,5 @@
+import re
+import subprocess
 import time
 from dataclasses import dataclass
 
@@ -27,3 +29,17 @@ def timed(work, repeats=1):
         result = work()
         times.append(time.perf_counter() - start)
     return min(times), result
+
+
+def timed_command(*words, cwd=None):
+    return timed(lambda: subprocess.run(words, cwd=cwd, check=True, capture_output=True))[0]
+
+
+def job_costs(log):
+    """The seconds and megabytes of each stage's jobs, from what they print."""
+    costs = {}
+    for stage, seconds, megabytes in re.findall(
+        r"neuroreuse: (\w+) \S+ took ([\d.]+) s and (\d+) MB", log
+    ):
+        costs.setdefault(stage, []).append((float(seconds), int(megabytes)))
+    return costs

@@ -107,6 +107,7 @@ def test_another_labs_names_give_the_same_roles(cues):
         (game([*TRIALS, ("test", "01.01.2001", "Oslo")]), "prices is '01.01.2001'"),
         (game([*TRIALS, ("test", "1 1", "Oslo")]), "as long as the prices"),
         (game().drop(columns="stock_Lima"), "3 stock_<city> columns"),
+        (game().drop(index=3), "trial 2 has 0 rows of trial_type 'cue'"),
         (game().drop(columns="phase"), "no column 'phase'"),
     ],
 )

@@ -26,7 +26,7 @@ FORMS = {
     "separator line": "sep=;\n" + SEMICOLONS,
     "title": "Onset of each picture, run 1\n\n" + CLEAN,
     "title padded to the table": "Events\t\t\t\n\t\t\t\n" + CLEAN,
-    "upper case": CLEAN.replace("onset", " Onset ").replace("trial_type", "TRIAL_TYPE"),
+    "upper case": CLEAN.replace("onset", " Onset ").replace("trial_type", "Trial Type"),
     "empty rows and columns": CLEAN.replace("\n", "\t\t\n\t\t\t\t\t\n\n"),
     "quotes": re.sub(r"[^\t\n]+", r'"\g<0>"', CLEAN),
     "empty cells": CLEAN.replace("n/a", ""),
@@ -68,6 +68,7 @@ def test_events_in_any_form(read, form):
         (CLEAN.replace("NA", '"NA'), "Mend its quotes"),
         (CLEAN.partition("\n")[2], "no header line"),
         ("", "no header line"),
+        (CLEAN.partition("\n")[0], "no events under the header"),
     ],
 )
 def test_what_is_ambiguous_is_named(read, text, message):

@@ -32,6 +32,11 @@ class Section(BaseModel):
         return {key: value for key, value in given.items() if value is not None}
 
 
+def column_name(name: str) -> str:
+    """`Trial Type` and `trial_type` are one column, in a file and in a config."""
+    return "_".join(name.lower().split())
+
+
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
@@ -60,7 +65,7 @@ def _ordered(window: tuple[float, float]) -> tuple[float, float]:
 
 OneOrMore = Annotated[list[T], BeforeValidator(_listed), AfterValidator(_distinct)]
 Name = Annotated[str, AfterValidator(_file_safe)]
-Column = Annotated[str, AfterValidator(lambda name: name.strip().lower())]
+Column = Annotated[str, AfterValidator(column_name)]
 Seconds = Annotated[float, Field(ge=-300, le=300)]
 Window = Annotated[tuple[Seconds, Seconds], AfterValidator(_ordered)]
 Selection = dict[Column, OneOrMore[str]]

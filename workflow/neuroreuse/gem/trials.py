@@ -94,7 +94,7 @@ def read_blocks(game: pd.DataFrame) -> list[Block]:
     phases = vocabulary(game, "phase", {phase: phase for phase in PHASES} | {"training": "train"})
     prices = _vectors(game, "prices")
     stocks = list(zip(*(_vectors(game, name) for name in cities), strict=True))
-    runs = game.bids_run.to_numpy()
+    runs, kinds = game.bids_run.to_numpy(), vocabulary(game, "trial_type", {s: s for s in SCREENS})
 
     blocks: dict[str, dict[tuple[str, int], list[int]]] = {}
     for row, (block, number) in enumerate(
@@ -116,6 +116,13 @@ def read_blocks(game: pd.DataFrame) -> list[Block]:
                     raise InputError(
                         f"{place(game, row)}: every row of trial {number} must repeat its phase,"
                         " prices and choice. Mend this row."
+                    )
+            shown = [kinds[row] for row in rows]
+            for screen in SCREENS[: 3 if phases[row] == "train" and choices[row] else 2]:
+                if shown.count(screen) != 1:
+                    raise InputError(
+                        f"{place(game, row)}: trial {number} has {shown.count(screen)} rows of"
+                        f" trial_type '{screen}'. Give it one."
                     )
             choice = names.index(choices[row]) if choices[row] else None
             yield Trial(rows, run, number, phases[row] == "test", prices[row], choice)

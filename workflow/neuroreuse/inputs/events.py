@@ -50,6 +50,11 @@ def _read_file(path: Path | pd.DataFrame, rename: Rename) -> dict[str, np.ndarra
     table = read_table(
         path, landmarks=[own_name.get(name, name) for name in (*NUMBERS, "trial_type")]
     )
+    if not len(table) and isinstance(path, Path):
+        raise InputError(
+            f"{path}: there are no events under the header. Add them, or list the run in"
+            " `skip_runs`."
+        )
     if len(table) > MAX_EVENTS:
         raise InputError(
             f"{table.path}: a run is limited to {MAX_EVENTS:,} events. Keep only those you need."

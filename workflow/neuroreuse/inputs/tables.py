@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from neuroreuse.config.fields import column_name
 from neuroreuse.errors import InputError, suggest
 from neuroreuse.files import read_text
 
@@ -54,7 +55,7 @@ def read_table(
     """Read a table whose header is the line that holds the ``landmarks``."""
     if isinstance(source, pd.DataFrame):
         path, text = Path("the given table"), source.to_csv(sep="\t", index=False, na_rep="n/a")
-        landmarks = [str(name).lower() for name in source]
+        landmarks = [column_name(str(name)) for name in source]
     elif source.is_file() and source.stat().st_size > MAX_BYTES:
         raise InputError(
             f"{source}: tables are limited to {MAX_BYTES // 2**20} MB. Is it the right file?"
@@ -65,7 +66,7 @@ def read_table(
     skipped, separator = _find_header(path, lines, landmarks)
     reader = csv.reader(lines[skipped:], delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        header = [name.strip().lower() for name in next(reader)]
+        header = [column_name(name) for name in next(reader)]
         numbered = ((skipped + reader.line_num, row) for row in reader)
         rows = {line: row for line, row in numbered if any(map(str.strip, row))}
     except csv.Error as error:
@@ -95,7 +96,7 @@ def _find_header(path: Path, lines: list[str], landmarks: Collection[str]) -> tu
     for enough, separators in ((2, "\t;,|"), (1, "\t;,|"), (2, " ")):
         for number, line in enumerate(lines[:MAX_TITLE_LINES]):
             for separator in separators:
-                cells = {cell.strip().strip('"') for cell in line.lower().split(separator)}
+                cells = {column_name(cell).strip('"') for cell in line.split(separator)}
                 if len(cells.intersection(landmarks)) >= enough:
                     return number, separator
     wanted = " or ".join(f"'{name}'" for name in list(landmarks)[:3])

@@ -1,7 +1,9 @@
 """Run one job of a plan: ``python -m neuroreuse.pipeline.jobs PLAN STAGE ITEM THREADS``."""
 
 import errno
+import resource
 import sys
+import time
 from importlib import import_module
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from neuroreuse.pipeline.recipes import receipt_text
 
 
 def main(plan_path: str, stage: str, item: str, threads: str) -> None:
+    started = time.monotonic()
     plan = Plan.load(Path(plan_path))
     module = import_module(f"neuroreuse.pipeline.jobs.{stage}")
     receipt = receipt_text(plan, stage, item)
@@ -31,6 +34,14 @@ def main(plan_path: str, stage: str, item: str, threads: str) -> None:
         with threadpool_limits(1):
             module.run(Job(plan, item, int(threads)))
         write_text(plan.layout.receipt(stage, item), receipt)
+        # For those who size cluster jobs. Linux counts memory in kB, and macOS in bytes.
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+            1e6 if sys.platform == "darwin" else 1e3
+        )
+        print(
+            f"neuroreuse: {stage} {item} took {time.monotonic() - started:.1f} s and {peak:.0f} MB",
+            file=sys.stderr,
+        )
     except NeuroreuseError as error:
         sys.exit(f"neuroreuse: {error}")
     except OSError as error:

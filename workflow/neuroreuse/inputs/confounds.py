@@ -1,7 +1,8 @@
 """A run's confounds, and the volumes that are left out of it."""
 
+import re
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
 from pathlib import Path
 
 import numpy as np
@@ -48,11 +49,13 @@ def read_confounds(
         return Confounds(np.empty((n_volumes, 0)), np.ones(n_volumes, bool), unknown)
 
     named = {*wanted, *limits, DISPLACEMENT}
-    patterns = [f"{NON_STEADY}*", *(name for name in wanted if "*" in name)]
+    patterns = re.compile(
+        "|".join(translate(name) for name in (f"{NON_STEADY}*", *wanted) if "*" in name)
+    )
     table = read_table(
         source,
         landmarks=[*wanted, *MOTION, DISPLACEMENT, "global_signal"],
-        keep=lambda name: name in named or any(fnmatchcase(name, p) for p in patterns),
+        keep=lambda name: name in named or bool(patterns.match(name)),
     )
     if len(table) != n_volumes:
         raise InputError(
@@ -73,7 +76,7 @@ def read_confounds(
 
 
 def _matching(table: Table, pattern: str) -> list[str]:
-    names = [name for name in table.header if fnmatchcase(name, pattern)]
+    names = [name for name in table.columns if fnmatchcase(name, pattern)]
     # fMRIPrep writes these only for the runs that need them.
     if not names and not ("*" in pattern and pattern.startswith(("cosine", "motion_outlier"))):
         hint = suggest(pattern, [*STRATEGIES, *table.header])

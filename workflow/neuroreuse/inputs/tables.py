@@ -2,9 +2,10 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from io import StringIO
 from pathlib import Path
 
 import numpy as np
@@ -62,33 +63,52 @@ def read_table(
         )
     else:
         path, text = source, read_text(source)
-    lines = StringIO(text).readlines()
+    lines = text.split("\n")
     skipped, separator = _find_header(path, lines, landmarks)
-    reader = csv.reader(lines[skipped:], delimiter=separator, skipinitialspace=True, strict=True)
+    (_, names), *rows = _split(path, lines, skipped, separator, quoted='"' in text)
+    header = [column_name(name) for name in names]
+    for name, count in Counter(filter(None, header)).most_common(1):
+        if count > 1:
+            raise InputError(f"{path}: two columns are called '{name}'. Rename or remove one.")
+
+    width = len(header)
+    rows = [(line, row) for line, row in rows if any(map(str.strip, row))]
+    for line, row in rows:
+        if len(row) != width:
+            if any(map(str.strip, row[width:])):
+                raise InputError(
+                    f"{path}, line {line}: more cells than the header names. Mend the line."
+                )
+            row.extend([""] * (width - len(row)))
+    columns = {
+        name: ["" if (cell := row[i].strip()) in MISSING else cell for _, row in rows]
+        for i, name in enumerate(header)
+        if name and keep(name)
+    }
+    return Table(path, list(filter(None, header)), columns, [line for line, _ in rows])
+
+
+def _split(
+    path: Path, lines: list[str], skipped: int, separator: str, quoted: bool
+) -> list[tuple[int, list[str]]]:
+    """Each row's line number and cells."""
+    if not quoted and separator != " ":  # fMRIPrep's tables are large, and this is twice as fast
+        return [
+            (number, line.split(separator))
+            for number, line in enumerate(lines[skipped:], skipped + 1)
+        ]
+    reader = csv.reader(
+        (line + "\n" for line in lines[skipped:]),
+        delimiter=separator,
+        skipinitialspace=True,
+        strict=True,
+    )
     try:
-        header = [column_name(name) for name in next(reader)]
-        numbered = ((skipped + reader.line_num, row) for row in reader)
-        rows = {line: row for line, row in numbered if any(map(str.strip, row))}
+        return [(skipped + reader.line_num, row) for row in reader]
     except csv.Error as error:
         raise InputError(
             f"{path}, line {skipped + reader.line_num}: {error}. Mend its quotes."
         ) from None
-
-    width = len(header)
-    for line, row in rows.items():
-        if any(map(str.strip, row[width:])):
-            raise InputError(
-                f"{path}, line {line}: more cells than the header names. Mend the line."
-            )
-        row.extend([""] * (width - len(row)))
-    columns: dict[str, list[str]] = {}
-    for i, name in enumerate(header):
-        if name in columns:
-            raise InputError(f"{path}: two columns are called '{name}'. Rename or remove one.")
-        if name and keep(name):
-            cells = (row[i].strip() for row in rows.values())
-            columns[name] = ["" if cell in MISSING else cell for cell in cells]
-    return Table(path, [name for name in header if name], columns, list(rows))
 
 
 def _find_header(path: Path, lines: list[str], landmarks: Collection[str]) -> tuple[int, str]:
@@ -105,6 +125,9 @@ def _find_header(path: Path, lines: list[str], landmarks: Collection[str]) -> tu
 
 def to_numbers(cells: Sequence[str], place: Callable[[int], str]) -> np.ndarray:
     """Floats from text with a decimal point or, throughout the column, a decimal comma."""
+    with suppress(ValueError):  # plain numbers need none of the care below
+        if not np.isinf(values := np.array([cell or "nan" for cell in cells], float)).any():
+            return values
     commas = [row for row, cell in enumerate(cells) if "," in cell]
     if commas:
         grouped = all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cells[row]) for row in commas)

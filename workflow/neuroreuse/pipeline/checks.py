@@ -1,10 +1,13 @@
 """Every problem with a plan's inputs, from headers and tables alone."""
 
-from dataclasses import dataclass, field
+import os
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from neuroreuse.decoding.training import TrainingSet
 from neuroreuse.decoding.validation import require_others, validation_sets
@@ -21,16 +24,18 @@ from neuroreuse.pipeline.sizes import Size
 from neuroreuse.readout.reader import Reader
 from neuroreuse.scans import Scan, require_inside
 
-MASK_BUDGET = 60e6  # voxels that the checks read, past the first participant's
+MASK_BUDGET = 30e6  # voxels that the checks read, past the first participant's
+PARALLEL_FROM = 8  # participants; for fewer, starting processes costs more than it saves
 
 
 @dataclass
 class Findings:
     """What is worth knowing about a participant whose files opened."""
 
-    scans: list[Scan]
     grid: Grid
-    training: dict[str, TrainingSet | str] = field(default_factory=dict)
+    size: Size  # but for its ROIs
+    counts: dict[str, pd.DataFrame]  # each decoder's trials, by fold and class
+    remarks: list[str]
 
 
 def check_plan(plan: Plan, problems: Problems) -> dict[str, Findings]:
@@ -44,17 +49,32 @@ def check_plan(plan: Plan, problems: Problems) -> dict[str, Findings]:
 
         with problems.noted():
             build(classifier)
+
     participants = [] if settings.simulation else [Participant(plan, s) for s in plan.subjects]
-    for participant in participants:
-        with problems.noted():
-            if settings.study:
-                Game(participant.events, participant.inputs.estimates)
-            elif not participant.inputs.runs:
-                _check_selections(participant)
-    found = {p.subject: _check(p, problems) for p in participants if p.inputs.runs}
-    findings = {subject: own for subject, own in found.items() if own}
+    if len(participants) < PARALLEL_FROM:
+        outcomes = list(map(_examine, participants))
+    else:
+        with ProcessPoolExecutor(
+            min(8, os.cpu_count() or 1), initializer=threadpool_limits, initargs=(1,)
+        ) as pool:
+            outcomes = list(pool.map(_examine, participants))
+    findings = {}
+    for participant, (own, faults) in zip(participants, outcomes, strict=True):
+        problems.messages |= faults.messages
+        if own:
+            findings[participant.subject] = own
     plan.sizes = _sizes(plan, findings, problems)
     return findings
+
+
+def _examine(participant: Participant) -> tuple[Findings | None, Problems]:
+    problems = Problems()
+    with problems.noted():
+        if participant.settings.study:
+            Game(participant.events, participant.inputs.estimates)
+        elif not participant.inputs.runs:
+            _check_selections(participant)
+    return _check(participant, problems) if participant.inputs.runs else None, problems
 
 
 def _check_sample(plan: Plan) -> None:
@@ -96,16 +116,7 @@ def _sizes(plan: Plan, findings: dict[str, Findings], problems: Problems) -> dic
                 cubic_mm = voxel * np.array(
                     [m.sum() for m in make_masks(rois, subject, own.grid, segmentation).values()]
                 )
-        trained = [t for t in own.training.values() if isinstance(t, TrainingSet)]
-        sizes[subject] = Size(
-            volumes=own.scans[-1].rows.stop,
-            longest_run=max(scan.timing.n_volumes for scan in own.scans),
-            grid_voxels=int(np.prod(own.grid.shape)),
-            roi_voxels=tuple((cubic_mm / voxel).round().astype(int).tolist()),
-            trials=max((len(t.rows) for t in trained), default=0),
-            classes=max((len(t.classes) for t in trained), default=0),
-            folds=sum(len(t.folds) for t in trained),
-        )
+        sizes[subject] = replace(own.size, roi_voxels=tuple(round(mm / voxel) for mm in cubic_mm))
     return sizes
 
 
@@ -118,21 +129,20 @@ def _check(participant: Participant, problems: Problems) -> Findings | None:
     if events is None or not opened:
         return None
 
-    findings = Findings([scan for scan, _ in opened], opened[0][1].grid)
+    scans = [scan for scan, _ in opened]
     if len(opened) < len(inputs.runs):
         # Folds mean nothing with runs missing, but the other runs' onsets can still be checked.
         for decoder in settings.decoders.values():
             with problems.noted():
-                require_inside(select(events, decoder.task, decoder.events), findings.scans)
+                require_inside(select(events, decoder.task, decoder.events), scans)
         return None
+    sets: dict[str, TrainingSet | str] = {}
     for name in settings.decoders:
         with problems.noted():
-            findings.training[name] = _check_decoder(participant, name, findings.scans)
+            sets[name] = _check_decoder(participant, name, scans)
     for name, readout in settings.readouts.items():
-        training = findings.training.get(readout.decoder)
-        if isinstance(training, TrainingSet) and any(
-            s.task == readout.task for s in findings.scans
-        ):
+        training = sets.get(readout.decoder)
+        if isinstance(training, TrainingSet) and any(s.task == readout.task for s in scans):
             with problems.noted():
                 Reader(
                     name,
@@ -140,19 +150,48 @@ def _check(participant: Participant, problems: Problems) -> Findings | None:
                     settings.decoders[readout.decoder],
                     training.classes,
                     events,
-                    findings.scans,
+                    scans,
                 )
     with problems.noted():
         _check_measures(participant, events)
-    return findings
+    return _findings(scans, opened[0][1].grid, sets)
+
+
+def _findings(scans: list[Scan], grid: Grid, sets: dict[str, TrainingSet | str]) -> Findings:
+    trained = {name: own for name, own in sets.items() if isinstance(own, TrainingSet)}
+    size = Size(
+        volumes=scans[-1].rows.stop,
+        longest_run=max(scan.timing.n_volumes for scan in scans),
+        grid_voxels=int(np.prod(grid.shape)),
+        trials=max((len(own.rows) for own in trained.values()), default=0),
+        classes=max((len(own.classes) for own in trained.values()), default=0),
+        folds=sum(len(own.folds) for own in trained.values()),
+    )
+    left_out = sum(int((~scan.kept).sum()) for scan in scans)
+    remarks = [f"{left_out} volumes are scrubbed or before steady state"] * bool(left_out)
+    for name, own in sets.items():
+        if isinstance(own, str):
+            remarks.append(f"decoder '{name}' will be missing, as {own}")
+        elif own.unlabelled or own.unscanned:
+            remarks.append(
+                f"decoder '{name}' leaves out {own.unlabelled} events without a label and "
+                f"{own.unscanned} without a usable volume"
+            )
+    return Findings(grid, size, {name: own.counts() for name, own in trained.items()}, remarks)
 
 
 def _check_decoder(participant: Participant, name: str, scans: list[Scan]) -> TrainingSet | str:
+    """At the longest lag, which loses the most trials past the end of a run."""
     settings = participant.settings
-    sets = [participant.training_set(name, lag, scans) for lag in settings.candidates(name)[0]]
+    lag = max(settings.candidates(name)[0])
     if name in settings.tuned:
-        validation_sets(name, settings.decoders[name], participant.events, scans)
-    return sets[0]
+        validation_sets(
+            name,
+            settings.decoders[name].model_copy(update={"lag": [lag]}),
+            participant.events,
+            scans,
+        )
+    return participant.training_set(name, lag, scans)
 
 
 def _check_measures(participant: Participant, events: pd.DataFrame) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from neuroreuse.decoding.training import TrainingSet
 from neuroreuse.pipeline.checks import Findings
 from neuroreuse.pipeline.plan import Plan
 from neuroreuse.pipeline.sizes import memory_mb
@@ -17,13 +16,10 @@ def trial_counts(
     findings: Mapping[str, Findings], every_fold: bool
 ) -> Iterator[tuple[str, pd.DataFrame]]:
     """For each decoder, the training trials of each class: by fold, or their range over folds."""
-    for name in dict.fromkeys(name for own in findings.values() for name in own.training):
-        sets = {subject: own.training[name] for subject, own in findings.items()}
+    for name in dict.fromkeys(name for own in findings.values() for name in own.counts):
         counts = {
-            subject: own.counts() for subject, own in sets.items() if isinstance(own, TrainingSet)
+            subject: own.counts[name] for subject, own in findings.items() if name in own.counts
         }
-        if not counts:
-            continue
         table = by_subject(counts).pivot_table(
             index=["subject", "fold"], columns="class", values="trials", sort=False
         )
@@ -44,16 +40,7 @@ def trial_counts(
 def remarks(plan: Plan, findings: Mapping[str, Findings]) -> Iterator[str]:
     """All that will be left out, and what the run needs."""
     for subject, own in findings.items():
-        if left_out := sum(int((~scan.kept).sum()) for scan in own.scans):
-            yield f"sub-{subject}: {left_out} volumes are scrubbed or before steady state."
-        for name, training in own.training.items():
-            if isinstance(training, str):
-                yield f"sub-{subject}: decoder '{name}' will be missing, as {training}."
-            elif training.unlabelled or training.unscanned:
-                yield (
-                    f"sub-{subject}: decoder '{name}' leaves out {training.unlabelled} events"
-                    f" without a label and {training.unscanned} without a usable volume."
-                )
+        yield from (f"sub-{subject}: {remark}." for remark in own.remarks)
     smoothings, sizes = (
         len(plan.settings.smoothings),
         [plan.size(subject) for subject in plan.subjects],

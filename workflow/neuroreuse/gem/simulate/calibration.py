@@ -39,6 +39,10 @@ def tick_rates(studies: pd.DataFrame) -> pd.DataFrame:
     shares = studies.assign(
         **{name: studies[name] == "true" for name in ("supported", *QUALIFIERS)}
     )
+    # The feature decoder learns from correct trials anyway.
+    shares[QUALIFIERS[1]] = (
+        shares[QUALIFIERS[1]].astype(float).mask(shares.prediction == "features")
+    )
     return (
         shares.groupby(["scenario", "method", "prediction"], sort=False)
         .agg(

@@ -71,8 +71,10 @@ def compare(work, voxels, trials=288, classes=4, folds=6, resamples=100, applied
 
     first = masks[0][:1]
     found = Trials(X).fit(y, classes, [first], 1.0)[0].evidence(volumes)[0]
-    exact = converged(X[first[0]], y[first[0]]).predict_proba(volumes.astype(float))
-    note = f"fastest: {name}, {np.dtype(dtype).name}"
+    tight, exact = timed(
+        lambda: converged(X[first[0]], y[first[0]]).predict_proba(volumes.astype(float))
+    )
+    note = f"{name}, {np.dtype(dtype).name}; {tight * folds * resamples:.3g} s if converged"
     return Row(
         work,
         timed(ours, 1 if large else 3)[0],

@@ -17,6 +17,15 @@ from support.running import checked_plan, snakemake
 from support.studies import MOTION, load_table
 
 
+def make_runs_distinct(store):
+    """Linked images give trials the very same volumes, as no scanner does. Rotate their voxels."""
+    for path in store.files.folder.glob("*.npy"):
+        signals = np.load(path)
+        for number, scan in enumerate(store.scans):
+            signals[scan.rows] = np.roll(signals[scan.rows], 101 * number, axis=1)
+        np.save(path, signals)
+
+
 def script_preprocessing(participant, store):
     """Timed on one run, and scaled by volumes."""
     masks = (nib.load(participant.files.mask(roi)).get_fdata() for roi in participant.settings.rois)
@@ -74,9 +83,12 @@ def disagreement(participant, store):
 
 def rows(folder):
     config = full_size_study(folder, participants=1, distinct=3)
-    seconds, done = timed(lambda: snakemake(config, cores=1))
+    before, first = timed(lambda: snakemake(config, "--until", "preprocess", cores=1))
     participant = Participant(checked_plan(config), "01")
     store = Store(participant.files.store())
+    make_runs_distinct(store)
+    after, second = timed(lambda: snakemake(config, cores=1))
+    seconds = before + after
     baseline = script_preprocessing(participant, store) + script_decoding(participant, store)
     disk = sum(path.stat().st_size for path in participant.files.folder.rglob("*"))
     yield Row(
@@ -86,5 +98,5 @@ def rows(folder):
         disagreement(participant, store),
         f"{disk / 1e9:.1f} GB on disk",
     )
-    for stage, ((own_seconds, megabytes),) in job_costs(done.text).items():
+    for stage, ((own_seconds, megabytes),) in job_costs(first.text + second.text).items():
         yield Row(f"... {stage}", own_seconds, note=f"{megabytes} MB")

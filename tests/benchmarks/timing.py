@@ -13,7 +13,11 @@ class Row:
     note: str = ""
 
     def __str__(self):
-        compared = f"{self.theirs:.3g} s | {self.theirs / self.ours:.1f}x" if self.theirs else " | "
+        compared = (
+            f"{self.theirs:,.{2 if self.theirs < 10 else 0}f} s | {self.theirs / self.ours:.1f}x"
+            if self.theirs
+            else " | "
+        )
         agreement = "" if self.difference is None else f"{self.difference:.0e}"
         return f"| {self.work} | {self.ours:.3g} s | {compared} | {agreement} | {self.note} |"
 

@@ -1,16 +1,11 @@
-"""One-against-the-rest decoders, fitted through the inner products of their trials.
-
-An L2 logistic regression sees its trials only through their inner products. Their eigenvectors
-give every trial at most as many coordinates as there are trials, however many voxels there are,
-and every subsample and class is then a small problem on those same coordinates.
-"""
+"""One-against-the-rest decoders, fitted through the inner products of their trials."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import linalg
 
+from neuroreuse.decoding.coordinates import Components, Coordinates, DecisionValues
 from neuroreuse.decoding.solver import TOLERANCE, solve
 
 VOXEL_CHUNK = 4096  # bounds the double-precision copy of the patterns
@@ -32,11 +27,15 @@ class Ensemble:
             return self.weights
         return np.tensordot(self.basis.astype(np.float64), self.weights, axes=(0, 0))
 
-    def evidence(self, volumes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Mean probabilities and mean decision values, each volumes x classes."""
+    def decisions(self, volumes: np.ndarray) -> np.ndarray:
+        """Volumes x classes x subsamples."""
         if self.basis is not None:
             volumes = np.asarray(volumes, self.dtype) @ np.asarray(self.basis, self.dtype).T
-        decisions = np.tensordot(volumes, self.weights, axes=1) + self.intercepts
+        return np.tensordot(volumes, self.weights, axes=1) + self.intercepts
+
+    def evidence(self, volumes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Mean probabilities and mean decision values, each volumes x classes."""
+        decisions = self.decisions(volumes)
         return probabilities(decisions) @ self.shares, decisions @ self.shares
 
 
@@ -69,70 +68,59 @@ class Trials:
 
         ``labels`` are class numbers. Trials that are in no subsample never reach the solver.
         """
-        used = np.flatnonzero(np.vstack(folds).any(axis=0))
-        patterns = self.patterns[used]
-        wide = patterns.shape[1] > len(used)
-        if wide:
-            products = self.products[np.ix_(used, used)]
-            features, loadings, centre = _from_products(products)
-        else:
-            features, loadings, centre = _from_voxels(patterns)
-        scale = np.linalg.norm(features) / np.sqrt(patterns.size)
-        signs = np.where(labels[used] == np.arange(n_classes)[:, None], 1.0, -1.0)
-
-        def fit_all(masks: np.ndarray, start: np.ndarray) -> np.ndarray:
-            """Masks x classes x weights."""
-            costs = np.repeat(C * masks, n_classes, axis=0)
-            flat = start.reshape(len(costs), -1)
-            solved = solve(features, np.tile(signs, (len(masks), 1)), costs, flat, scale)
-            return solved.reshape(start.shape)
-
-        # Subsamples that are the same are fitted once; each starts from its fold's mean problem.
-        distinct, shares = zip(*(distinct_masks(fold[:, used]) for fold in folds), strict=True)
+        fits = Regressions(self, np.vstack(folds).any(axis=0), n_classes, C)
+        distinct, shares = zip(*map(distinct_masks, folds), strict=True)
         sizes = [len(masks) for masks in distinct]
-        mean_masks = np.array([fold[:, used].mean(axis=0) for fold in folds])
-        solved = fit_all(mean_masks, np.zeros((len(folds), n_classes, features.shape[1] + 1)))
+        # Subsamples that are the same are fitted once; each starts from its fold's mean problem.
+        solved = fits.solve(labels, np.array([fold.mean(axis=0) for fold in folds]))
         if max(sizes) > 1:
-            solved = fit_all(np.vstack(distinct), np.repeat(solved, sizes, axis=0))
-
-        ensembles = []
-        for fold, share in zip(np.split(solved, np.cumsum(sizes)[:-1]), shares, strict=True):
-            weights = np.tensordot(loadings, fold.T[:-1], axes=1)
-            intercepts = fold.T[-1] - np.tensordot(centre, weights, axes=1)
-            single = wide and patterns.dtype == np.float32 and _single_will_do(products, weights)
-            dtype = np.float32 if single else np.float64
-            ensembles.append(
-                Ensemble(patterns if wide else None, weights, intercepts, share, dtype)
-            )
-        return ensembles
+            solved = fits.solve(labels, np.vstack(distinct), np.repeat(solved, sizes, axis=0))
+        return list(map(fits.ensemble, np.split(solved, np.cumsum(sizes)[:-1]), shares))
 
 
-def _from_products(products: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Principal components of the trials, their loadings on trials, and the mean to remove."""
-    centre = products.mean(axis=0)
-    values, vectors = _spectrum(products - centre - centre[:, None] + centre.mean(), products)
-    loadings = vectors / np.sqrt(values)
-    return vectors * np.sqrt(values), loadings - loadings.mean(axis=0), centre
+class Regressions:
+    """Any number of one-against-the-rest fits on some of the trials."""
 
+    def __init__(self, trials: Trials, used: np.ndarray, n_classes: int, C: float) -> None:
+        self._used, self._n_classes, self._C = used, n_classes, C
+        patterns = trials.patterns if used.all() else trials.patterns[used]
+        self._basis, self._rounding = None, np.inf
+        self._space: Coordinates
+        if patterns.shape[1] <= len(patterns):
+            self._space = Components.of_voxels(patterns)
+            return
+        products = trials.products[np.ix_(used, used)]
+        self._space = DecisionValues.of(products) or Components.of_products(
+            products, patterns.shape[1]
+        )
+        self._basis = patterns
+        if patterns.dtype == np.float32:
+            self._rounding = np.finfo(np.float32).eps * products.diagonal().max()
 
-def _from_voxels(patterns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The same from the voxels' side, which is the smaller one in a small region."""
-    centre = patterns.mean(axis=0, dtype=np.float64)
-    centred = patterns - centre
-    _, vectors = linalg.eigh(centred.T @ centred, driver="evd")
-    return centred @ vectors, vectors, centre
+    def solve(
+        self, labels: np.ndarray, masks: np.ndarray, start: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Masks x classes x unknowns. ``labels`` has one row for all masks, or one for each."""
+        labels = np.broadcast_to(labels, masks.shape)[:, self._used]
+        is_class = labels[:, None] == np.arange(self._n_classes)[:, None]
+        signs = (2.0 * is_class - 1).reshape(-1, labels.shape[1])
+        costs = np.repeat(self._C * masks[:, self._used], self._n_classes, axis=0)
+        flat = None if start is None else start.reshape(len(costs), -1)
+        return solve(self._space, signs, costs, flat).reshape(len(masks), self._n_classes, -1)
 
-
-def _spectrum(centred: np.ndarray, products: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    values, vectors = linalg.eigh(centred, driver="evd")
-    real = values > 10 * np.finfo(np.float64).eps * products.trace()
-    return values[real], vectors[:, real]
-
-
-def _single_will_do(products: np.ndarray, weights: np.ndarray) -> bool:
-    """Large weights that cancel, as with a high C, magnify the rounding of inner products."""
-    rounding = np.finfo(np.float32).eps * products.diagonal().max()
-    return bool(rounding * np.linalg.norm(weights, axis=0).max() < 5 * TOLERANCE)
+    def ensemble(self, solved: np.ndarray, shares: np.ndarray) -> Ensemble:
+        weights, intercepts = self._space.model(np.concatenate(solved.swapaxes(0, 1)))
+        # Large weights that cancel, as with a high C, magnify the rounding of inner products.
+        single = self._rounding < 5 * TOLERANCE / (np.linalg.norm(weights, axis=0).max() + 1e-300)
+        shape = (self._n_classes, len(solved))
+        weights = np.ascontiguousarray(weights).reshape(-1, *shape)
+        return Ensemble(
+            self._basis,
+            weights,
+            intercepts.reshape(shape),
+            shares,
+            np.float32 if single else np.float64,
+        )
 
 
 def distinct_masks(masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

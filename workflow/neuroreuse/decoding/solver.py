@@ -1,4 +1,4 @@
-"""Many L2 logistic regressions on one set of features, solved together.
+"""Many L2 logistic regressions on the same trials, solved together.
 
 Each row of the arrays here is one problem: minimise ``|w|^2 / 2 + sum(cost * logloss)`` with an
 unpenalised intercept, as scikit-learn does with ``cost = C``. A cost of zero leaves a trial out.
@@ -7,68 +7,79 @@ Newton steps are found by preconditioned conjugate gradients, so the work is mat
 
 import numpy as np
 
+from neuroreuse.decoding.coordinates import Coordinates
 from neuroreuse.errors import ConvergenceError
 
 TOLERANCE = 2e-5  # in decision values; a probability moves by at most a quarter of that
 MAX_STEPS = 200
-BATCH = 200  # problems whose arrays stay in the processor's cache together
+BATCH = 128  # problems whose arrays stay in the processor's cache together
 SAFE_CHANGE = 1.5  # a Newton step that moves no decision value further always lowers the loss
 
 
 def solve(
-    features: np.ndarray, signs: np.ndarray, costs: np.ndarray, start: np.ndarray, scale: float
+    space: Coordinates, signs: np.ndarray, costs: np.ndarray, start: np.ndarray | None = None
 ) -> np.ndarray:
-    """Return each problem's weights, with its intercept last.
-
-    ``features`` is trials x components, fastest when centred and orthogonal. ``signs`` (+1 or -1)
-    and ``costs`` are problems x trials. ``scale`` is the typical size of a voxel's value, which
-    turns an error in the weights into one in decision values.
-    """
-    design = np.column_stack([features, np.ones(len(features))])
+    """Each problem's unknowns. ``signs`` (+1 or -1) and ``costs`` are problems x trials."""
     batches = np.array_split(np.arange(len(signs)), -(-len(signs) // BATCH))
-    return np.vstack([_newton(design, signs[b], costs[b], start[b], scale) for b in batches])
+    solved = []
+    for batch in batches:
+        first = _first_guess(space, signs[batch], costs[batch]) if start is None else start[batch]
+        solved.append(_newton(space, signs[batch], costs[batch], first))
+    return np.vstack(solved)
+
+
+def _first_guess(space: Coordinates, signs: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    """The first Newton step, lengthened as far as that lowers the loss.
+
+    Classes that are easily parted end with margins near 10, and plain steps gain only 1 each.
+    """
+    target = space.from_trials(costs * signs / 2)
+    guess = _conjugate_gradients(space, costs / 4, target, np.full(len(signs), 0.03))
+    margins, square = signs * space.decisions(guess), np.vecdot(guess, space.penalty(guess))
+    lengths = np.array([1, 1.5, 2, 3, 4, 5, 6])
+    rough = margins.astype(np.float32)
+    losses = [
+        length**2 * square / 2 + _log_loss(np.float32(length) * rough, costs) for length in lengths
+    ]
+    return guess * lengths[np.argmin(losses, axis=0), None]
 
 
 def _newton(
-    design: np.ndarray, signs: np.ndarray, costs: np.ndarray, weights: np.ndarray, scale: float
+    space: Coordinates, signs: np.ndarray, costs: np.ndarray, unknowns: np.ndarray
 ) -> np.ndarray:
-    solution = np.empty_like(weights)
-    unsolved = np.arange(len(weights))
-    margins = signs * (weights @ design.T)
-    moved = np.full(len(weights), np.inf)
+    solution = np.empty_like(unknowns)
+    unsolved = np.arange(len(unknowns))
+    margins = signs * space.decisions(unknowns)
+    moved = np.full(len(unknowns), np.inf)
     for _ in range(MAX_STEPS):
         wrong = 1 / (1 + np.exp(np.minimum(margins, 60)))
         pull = costs * wrong
         curvature = pull * (1 - wrong)
-        gradient = (pull * signs) @ -design
-        gradient[:, :-1] += weights[:, :-1]
-
-        # The penalty's curvature is 1, so the gradient bounds the distance to the optimum.
-        error = np.maximum(
-            scale * np.sqrt(np.vecdot(gradient[:, :-1], gradient[:, :-1])),
-            np.abs(gradient[:, -1]) / curvature.sum(axis=1),
-        )
-        # On data in large units, rounding keeps that bound high after the steps have vanished.
+        downhill = space.from_trials(pull * signs) - space.penalty(unknowns)
+        error = space.error(downhill, curvature)
+        # On data in large units, rounding keeps the error high after the steps have vanished.
         done = (error < TOLERANCE) | (moved < 1e-10)
-        solution[unsolved[done]] = weights[done]
+        solution[unsolved[done]] = unknowns[done]
         if done.all():
             return solution
         if done.any():
-            state = (unsolved, weights, margins, signs, costs, curvature, gradient, error)
-            unsolved, weights, margins, signs, costs, curvature, gradient, error = (
-                array[~done] for array in state
+            state = (unsolved, unknowns, margins, signs, costs, curvature, downhill, error, moved)
+            unsolved, unknowns, margins, signs, costs, curvature, downhill, error, moved = (
+                a[~done] for a in state
             )
 
         # Solve no more exactly than Newton's own error, or the tolerance, can repay.
-        accuracy = np.clip(np.maximum(0.1 * moved[~done], 0.3 * TOLERANCE / error), 0.003, 0.1)
-        step = _conjugate_gradients(design, curvature, -gradient, accuracy)
-        change = signs * (step @ design.T)
+        accuracy = np.clip(np.maximum(0.1 * moved, 0.3 * TOLERANCE / error), 0.003, 0.1)
+        step = _conjugate_gradients(space, curvature, downhill, accuracy)
+        change = signs * space.decisions(step)
         moved = np.abs(change).max(axis=1)
         if (far := np.flatnonzero(moved > SAFE_CHANGE)).size:
-            length = _step_length(weights[far], step[far], margins[far], change[far], costs[far])
+            length = _step_length(
+                space, unknowns[far], step[far], margins[far], change[far], costs[far]
+            )
             step[far] *= length
             change[far] *= length
-        weights = weights + step
+        unknowns = unknowns + step
         margins += change
     raise ConvergenceError(
         f"{len(unsolved)} logistic regressions did not converge in {MAX_STEPS} Newton steps. "
@@ -77,29 +88,25 @@ def _newton(
 
 
 def _conjugate_gradients(
-    design: np.ndarray, curvature: np.ndarray, target: np.ndarray, accuracy: np.ndarray
+    space: Coordinates, curvature: np.ndarray, target: np.ndarray, accuracy: np.ndarray
 ) -> np.ndarray:
     """Solve ``Hessian @ step = target`` for every row, to a relative ``accuracy``."""
     # Single precision is twice as fast, and the next gradient corrects what it leaves.
-    squares = design**2
-    dtype = np.float32 if curvature.max() * squares.sum(axis=0).max() < 1e5 else np.float64
-    size = np.abs(target).max(axis=1, keepdims=True)
-    design, curvature, residual = (a.astype(dtype) for a in (design, curvature, target / size))
-    penalty = np.append(np.ones(design.shape[1] - 1, dtype), dtype(0))
-    preconditioner = 1 / (curvature @ squares.astype(dtype) + penalty)
+    space, dtype = space.for_steps(curvature)
+    size = np.abs(target).max(axis=1, keepdims=True) + 1e-300
+    curvature, residual = curvature.astype(dtype), (target / size).astype(dtype)
+    preconditioner = 1 / space.diagonal(curvature)
 
     step = np.zeros_like(residual)
     direction = residual * preconditioner
     left = np.vecdot(residual, direction)
     enough = left * accuracy**2
-    for _ in range(10 * design.shape[1]):
+    for _ in range(10 * space.size):
         going = left > enough
         if not going.any():
             break
-        product = direction @ design.T
-        product *= curvature
-        product = product @ design
-        product += direction * penalty
+        product = space.penalty(direction)
+        product += space.from_trials(curvature * space.decisions(direction))
         length = _ratio(left, np.vecdot(direction, product), going)
         step += length * direction
         product *= length
@@ -112,26 +119,34 @@ def _conjugate_gradients(
 
 
 def _step_length(
-    weights: np.ndarray,
+    space: Coordinates,
+    unknowns: np.ndarray,
     step: np.ndarray,
     margins: np.ndarray,
     change: np.ndarray,
     costs: np.ndarray,
 ) -> np.ndarray:
     """Halve each step until it lowers the loss."""
-
-    def loss(length: np.ndarray) -> np.ndarray:
-        w, m = (weights + length * step)[:, :-1], margins + length * change
-        return np.vecdot(w, w) / 2 + np.vecdot(
-            costs, np.log1p(np.exp(-np.abs(m))) - np.minimum(m, 0)
+    length = np.ones(len(step))
+    reach = np.abs(change * (costs > 0)).max(axis=1)
+    if (reach <= SAFE_CHANGE).all():
+        return length[:, None]
+    bend = space.penalty(step)
+    slope, square = np.vecdot(unknowns, bend), np.vecdot(step, bend)
+    before = _log_loss(margins, costs)
+    while True:
+        after = (
+            _log_loss(margins + length[:, None] * change, costs)
+            + length * slope
+            + length**2 * square / 2
         )
-
-    length = np.ones((len(step), 1))
-    reach = np.abs(change).max(axis=1)
-    before = loss(0 * length)
-    while (worse := (loss(length) >= before) & (length[:, 0] * reach > SAFE_CHANGE)).any():
+        if not (worse := (after >= before) & (length * reach > SAFE_CHANGE)).any():
+            return length[:, None]
         length[worse] /= 2
-    return length
+
+
+def _log_loss(margins: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    return np.vecdot(costs, np.log(1 + np.exp(-np.abs(margins))) - np.minimum(margins, 0))
 
 
 def _ratio(a: np.ndarray, b: np.ndarray, where: np.ndarray) -> np.ndarray:

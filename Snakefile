@@ -24,20 +24,10 @@ include: "workflow/rules/behaviour.smk"
 include: "workflow/rules/group.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/calibration.smk"
+include: "workflow/rules/extras.smk"
 
 
 rule all:
     default_target: True
     input:
-        receipts("simulate_template", "simulate_events", "simulate_images", "describe", "manifest"),
-        receipts(
-            "fmriprep",
-            "masks",
-            "preprocess",
-            "participants",
-            "validate",
-            "choose",
-            "decode",
-            "readout",
-        ),
-        receipts("behaviour_tests", "recovery", "group", "report"),
+        receipts(*MAIN_STAGES),

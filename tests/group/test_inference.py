@@ -49,10 +49,28 @@ def test_clusters_match_mne(n, tolerance):
         values, n_permutations=3000, seed=0, verbose=False
     )
     expected = sorted((s[0], s[-1], t[s].sum(), own) for (s,), own in zip(spans, p, strict=True))
-    found = cluster_test(values, 3000, np.random.default_rng(0))
+    found = [
+        (*np.flatnonzero(cells)[[0, -1]], mass, p)
+        for cells, mass, p in cluster_test(values, 3000, np.random.default_rng(0))
+    ]
     assert len(expected) >= 3
     np.testing.assert_allclose(np.array(found)[:, :3], np.array(expected)[:, :3])
     np.testing.assert_allclose(np.array(found)[:, 3], np.array(expected)[:, 3], atol=tolerance)
+
+
+def test_clusters_in_a_matrix_match_mne():
+    values = np.random.default_rng(0).normal(
+        0.9 * np.eye(5) + 0.9 * np.eye(5, k=1) - np.eye(5, k=-3), 1, (10, 5, 5)
+    )
+    t, cells, p, _ = permutation_cluster_1samp_test(
+        values, n_permutations=1000, out_type="mask", verbose=False
+    )
+    found = sorted(
+        (mass, own) for _, mass, own in cluster_test(values, 1000, np.random.default_rng(0))
+    )
+    np.testing.assert_allclose(
+        found, sorted((t[c].sum(), own) for c, own in zip(cells, p, strict=True)), atol=0.003
+    )
 
 
 def test_spearman_matches_scipy_and_is_exact_for_few():

@@ -85,7 +85,7 @@ def elsewhere(tmp_path_factory):
     """Effects planted in other regions, and then read as a lab's own data, without the truth."""
     folder = tmp_path_factory.mktemp("elsewhere")
     (folder / "simulate.yaml").write_text(SMALL)
-    run_stages(checked_plan(folder / "simulate.yaml"), *STAGES[:4])
+    run_stages(checked_plan(folder / "simulate.yaml"), *STAGES[:5])
     (folder / "out/sourcedata/simulated").rename(folder / "bids")
     (folder / "bids/derivatives/truth").rename(folder / "truth")
     (folder / "study.yaml").write_text(

@@ -11,25 +11,13 @@ from neuroreuse.errors import Problems
 from neuroreuse.pipeline.checks import check_plan
 from neuroreuse.pipeline.jobs import Job
 from neuroreuse.pipeline.planning import make_plan
-from neuroreuse.pipeline.recipes import items
+from neuroreuse.pipeline.recipes import MAIN_STAGES, items
 from neuroreuse.pipeline.settings import load_settings
 from neuroreuse.resources import ROOT, SNAKEFILE
 from neuroreuse.results import Results
 
 BIN = Path(sys.executable).parent
-STAGES = [
-    *("simulate_template", "simulate_events", "simulate_images", "describe", "manifest", "masks"),
-    *(
-        "preprocess",
-        "participants",
-        "validate",
-        "choose",
-        "decode",
-        "readout",
-        "behaviour_tests",
-        "group",
-    ),
-]
+STAGES = [stage for stage in MAIN_STAGES if stage not in ("recovery", "report")]  # the slow two
 
 
 def snakemake_command(config, *arguments, cores=2):

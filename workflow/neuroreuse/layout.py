@@ -32,6 +32,12 @@ class SubjectFiles:
     def probabilities(self, roi: str, readout: str) -> Path:
         return self._named(f"roi-{roi}_readout-{readout}_probabilities.tsv.gz")
 
+    def pattern(self, roi: str, decoder: str, extension: str) -> Path:
+        return self._named(f"roi-{roi}_decoder-{decoder}_pattern.{extension}", "patterns")
+
+    def pattern_picture(self, decoder: str, volume: int) -> Path:
+        return self._named(f"decoder-{decoder}_volume-{volume}_pattern.png", "patterns")
+
     def table(self, name: str) -> Path:
         return self._named(f"{name}.tsv.gz" if name in ("events", "roles") else f"{name}.tsv")
 

@@ -27,6 +27,7 @@ class Results:
                 " neuroreuse."
             )
         self.simulated: bool = description["Simulated"]
+        self.analyses: list[str] = description["Analyses"]
 
     def __repr__(self) -> str:
         return (

@@ -56,7 +56,7 @@ def by_subject(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     return stack((table.assign(subject=subject) for subject, table in tables.items()), columns)
 
 
-def stack(tables: Iterable[pd.DataFrame], columns: Iterable[str]) -> pd.DataFrame:
+def stack(tables: Iterable[pd.DataFrame], columns: Iterable[object]) -> pd.DataFrame:
     """Concatenate tables, of which there may be none."""
     filled = [table for table in tables if len(table)]
     if not filled:

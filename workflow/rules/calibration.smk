@@ -24,3 +24,32 @@ rule calibration:
         made_from("calibration"),
     shell:
         "{JOB} {rule} {WHOLE} {threads}"
+
+
+rule try_study:
+    """Simulate one study at each point of the power grid."""
+    output:
+        RESULTS.part("power", "{item}"),
+        receipt=receipt("try_study", "{item}"),
+    resources:
+        **needs("try_study"),
+    params:
+        made_from("try_study"),
+    shell:
+        "{JOB} {rule} {wildcards.item} {threads}"
+
+
+rule power:
+    """The chance of each tick, for planning a study."""
+    input:
+        expand(rules.try_study.output, item=items(PLAN, "try_study")),
+    output:
+        RESULTS.group("power"),
+        RESULTS.page("power"),
+        receipt=receipt("power"),
+    resources:
+        **needs("power"),
+    params:
+        made_from("power"),
+    shell:
+        "{JOB} {rule} {WHOLE} {threads}"

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from neuroreuse.layout import Layout
-from neuroreuse.pipeline.recipes import WHOLE, items, recipe
+from neuroreuse.pipeline.recipes import MAIN_STAGES, PER_PARTICIPANT, WHOLE, items, recipe
 from neuroreuse.pipeline.sizes import memory_mb, minutes
 
 SETTINGS = PLAN.settings

@@ -3,6 +3,7 @@ rule report:
     input:
         rules.describe.output,
         rules.group.output,
+        [receipt(f"sum_{name}" if name in PER_PARTICIPANT else name) for name in PLAN.extras],
         receipts("behaviour_tests", "recovery"),
         rules.participants.output,
         rules.choose.output if SETTINGS.tuned else [],

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from neuroreuse.config.analysis import Decoder, Readout
 from neuroreuse.config.data import Cleaning, Exclude, Rename, Roi
+from neuroreuse.config.extras import Generalisation, Multiverse, Permutations
 from neuroreuse.config.fields import Entity, Name, OneOrMore, RunPattern, Seconds, Subject
 from neuroreuse.config.tests import Contrasts, Correlation, Prediction, Tests
 from neuroreuse.errors import suggest
@@ -34,6 +35,9 @@ class Config(Cleaning):
     decoders: Annotated[dict[Name, Decoder], Field(min_length=1)]
     readouts: dict[Name, Readout] = {}
     tests: Tests = Tests()
+    permutations: Permutations = Permutations()
+    generalisation: Generalisation = Generalisation()
+    multiverse: Multiverse = Multiverse()
 
     @property
     def cleaning(self) -> Cleaning:
@@ -85,6 +89,19 @@ class Config(Cleaning):
             }
         )
 
+    def deciding_entries(self) -> list[tuple[str, Contrasts]]:
+        """The families that decide the table's predictions, entry by entry."""
+        tests = self.group_tests()
+        families = dict.fromkeys(prediction.family for prediction in tests.predictions.values())
+        return [(family, entry) for family in families for entry in tests.families[family]]
+
+    def deciding_decoders(self) -> list[str]:
+        return list(
+            dict.fromkeys(
+                self.readouts[entry.readout].decoder for _, entry in self.deciding_entries()
+            )
+        )
+
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
         sources = [name for name, d in self.decoders.items() if not d.settings_from]
@@ -97,6 +114,9 @@ class Config(Cleaning):
             self._check_entry(place, entry)
         for name, prediction in self.tests.predictions.items():
             self._check_prediction(f"tests.predictions.{name}", prediction)
+        for _, entry in self.deciding_entries():
+            for window in self.multiverse.average or []:
+                self.readouts[entry.readout].require_inside(window, "multiverse.average")
         return self
 
     def _check_entry(self, place: str, entry: Contrasts) -> None:

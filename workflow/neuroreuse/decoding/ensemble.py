@@ -68,7 +68,7 @@ class Trials:
 
         ``labels`` are class numbers. Trials that are in no subsample never reach the solver.
         """
-        fits = Regressions(self, np.vstack(folds).any(axis=0), n_classes, C)
+        fits = Regressions(self, np.vstack(folds).sum(axis=0) > 0, n_classes, C)
         distinct, shares = zip(*map(distinct_masks, folds), strict=True)
         sizes = [len(masks) for masks in distinct]
         # Subsamples that are the same are fitted once; each starts from its fold's mean problem.

@@ -30,6 +30,7 @@ class TrainingSet:
     labels: np.ndarray  # positions in classes
     rows: np.ndarray  # each trial's volume
     folds: list[Fold]
+    groups: dict[str, str]  # the group that each run of the decoder's task is held out with
     unlabelled: int  # events left out for want of a label
     unscanned: int  # events left out because their volume is scrubbed or past the run's end
 
@@ -73,9 +74,8 @@ def training_set(
     trials = labelled[rows >= 0]
     labels = pd.Index(classes).get_indexer(trials[decoder.label])
 
-    folds = []
+    folds, groups = [], _groups(select(events, decoder.task, {}), own, decoder.hold_out)
     if decoder.task in tasks:
-        groups = _groups(select(events, decoder.task, {}), own, decoder.hold_out)
         if len(set(groups.values())) < 2:
             raise UntrainableError(
                 folder,
@@ -101,7 +101,7 @@ def training_set(
                 f"`events: {{{decoder.label}: [...]}}`.",
             )
     left_out = len(chosen) - len(labelled), len(labelled) - len(trials)
-    return TrainingSet(classes, trials, labels, rows[rows >= 0], folds, *left_out)
+    return TrainingSet(classes, trials, labels, rows[rows >= 0], folds, groups, *left_out)
 
 
 def _classes(labels: pd.Series, source: str) -> list[str]:

@@ -3,11 +3,9 @@
 It is MNE's two-tailed ``permutation_cluster_1samp_test``, with every permutation in one product.
 """
 
-from itertools import pairwise
-
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import ndimage, stats
 
 from neuroreuse.config.tests import Tests
 from neuroreuse.group.contrasts import LABELS, Sample, joined
@@ -31,9 +29,9 @@ def clusters(sample: Sample, tests: Tests, seed: int) -> pd.DataFrame:
             if testable
             else []
         )
-        for first, last, mass, p in found:
+        for cells, mass, p in found:
             caveat = BIAS[np.sign(mass)] if contrast.labels["method"] == "published" else ""
-            times = {"start": courses.columns[first], "end": courses.columns[last]}
+            times = {"start": courses.columns[cells][0], "end": courses.columns[cells][-1]}
             rows.append(
                 head | times | {"mass": mass, "p": p, "note": joined(caveat, contrast.note)}
             )
@@ -47,25 +45,25 @@ def clusters(sample: Sample, tests: Tests, seed: int) -> pd.DataFrame:
 
 def cluster_test(
     values: np.ndarray, permutations: int, rng: np.random.Generator
-) -> list[tuple[int, int, float, float]]:
-    """First step, last step, summed t and p of each cluster in participants x times."""
-    t = flipped_t(values, sign_flips(len(values), permutations, rng))
-    signs = np.sign(t) * (np.abs(t) > t_threshold(len(values)))
-    masses = t * np.abs(signs)
-    for step in range(1, t.shape[1]):
-        masses[:, step] += masses[:, step - 1] * (signs[:, step] == signs[:, step - 1])
-    largest = np.abs(masses).max(axis=1)
-
-    edges = [0, *np.flatnonzero(np.diff(signs[0])) + 1, t.shape[1]]
+) -> list[tuple[np.ndarray, float, float]]:
+    """The cells, summed t and p of each cluster in participants x times, or x lags x times."""
+    n, shape = len(values), values.shape[1:]
+    t = flipped_t(values.reshape(n, -1), sign_flips(n, permutations, rng)).reshape(-1, *shape)
+    threshold = stats.t.isf(THRESHOLD_P / 2, n - 1)
+    neighbours = ndimage.generate_binary_structure(t.ndim, 1)
+    neighbours[[0, 2]] = False  # the first axis counts permutations
+    largest, found = np.zeros(len(t)), []
+    for sign in (1, -1):
+        labels, _ = ndimage.label(sign * t > threshold, neighbours)
+        masses = np.bincount(labels.ravel(), (t * (labels > 0)).ravel())
+        largest = np.maximum(largest, np.abs(masses)[labels].reshape(len(t), -1).max(axis=1))
+        found += [
+            (labels[0] == label, float(masses[label])) for label in np.unique(labels[0]) if label
+        ]
+    found.sort(key=lambda cluster: cluster[0].argmax())
     return [
-        (first, stop - 1, mass, float(np.mean(largest >= abs(mass) * (1 - 1e-12))))
-        for first, stop in pairwise(edges)
-        if (mass := float(masses[0, stop - 1]))
+        (cells, mass, float(np.mean(largest >= abs(mass) * (1 - 1e-12)))) for cells, mass in found
     ]
-
-
-def t_threshold(n: int) -> float:
-    return float(stats.t.isf(THRESHOLD_P / 2, n - 1))
 
 
 def sign_flips(n: int, permutations: int, rng: np.random.Generator) -> np.ndarray:

@@ -51,9 +51,7 @@ def predictions(statistics: pd.DataFrame, tests: Tests) -> pd.DataFrame:
 
 
 def _cell(rows: pd.DataFrame, prediction: Prediction, alpha: float) -> dict[str, Any]:
-    own = rows[rows.family == prediction.family]
-    if prediction.contrasts:
-        own = own[own.contrast.isin(prediction.contrasts)]
+    own = deciding_rows(rows, prediction)
     controls = {
         _outcome(rows[rows.family == family], alpha) for family in prediction.positive_controls
     }
@@ -63,7 +61,7 @@ def _cell(rows: pd.DataFrame, prediction: Prediction, alpha: float) -> dict[str,
         notes = joined(*dict.fromkeys(own.note)) or "no test names this ROI"
         return {"verdict": "not tested", "positive_control": control, "note": notes}
 
-    ticks = own[_is_tick(own, alpha)]
+    ticks = own[is_tick(own, alpha)]
     deciding = ticks if len(ticks) else own
     best = deciding.loc[deciding.t.idxmax()]
     without_tick = {"passed": "absent", "failed": "undetectable", "": "not found"}[control]
@@ -79,13 +77,18 @@ def _cell(rows: pd.DataFrame, prediction: Prediction, alpha: float) -> dict[str,
     return cell
 
 
-def _is_tick(rows: pd.DataFrame, alpha: float) -> pd.Series:
+def deciding_rows(tests: pd.DataFrame, prediction: Prediction) -> pd.DataFrame:
+    own = tests[tests.family == prediction.family]
+    return own[own.contrast.isin(prediction.contrasts)] if prediction.contrasts else own
+
+
+def is_tick(rows: pd.DataFrame, alpha: float) -> pd.Series:
     return (rows.t > 0) & (rows.p_holm < alpha)
 
 
 def _outcome(rows: pd.DataFrame, alpha: float) -> str:
     """``true``, ``false``, or empty where nothing could be tested."""
-    return "" if rows.t.isna().all() else "true" if _is_tick(rows, alpha).any() else "false"
+    return "" if rows.t.isna().all() else "true" if is_tick(rows, alpha).any() else "false"
 
 
 def _compare_methods(rows: list[dict[str, Any]]) -> None:

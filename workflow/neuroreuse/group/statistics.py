@@ -61,21 +61,24 @@ def _moments(contrast: Contrast) -> dict[str, Any]:
     return contrast.labels | test | {"note": joined(test["note"], contrast.note)}
 
 
+def corrected(table: pd.DataFrame, family: list[str]) -> pd.DataFrame:
+    """Add ``p`` from ``t`` and ``n``, and ``p_holm`` within the rows that share a family."""
+    table = table.assign(p=2 * stats.t.sf(table.t.abs(), (table.n - 1).where(table.t.notna())))
+    return table.assign(p_holm=table.groupby(family, sort=False).p.transform(holm))
+
+
 def infer(table: pd.DataFrame, alpha: float) -> pd.DataFrame:
     """Everything that follows from ``n``, ``mean``, ``sd``, ``null`` and ``t``."""
     table = table.astype(dict.fromkeys(["mean", "sd", "null", "t"], float) | {"n": int})
-    made = table.t.notna()
-    df = (table.n - 1).where(made)
-    table["p"] = 2 * stats.t.sf(table.t.abs(), df)
-    families = table.groupby(["method", "family"]).p
-    table["p_holm"] = families.transform(holm)
+    table = corrected(table, ["method", "family"])
+    made, df = table.t.notna(), (table.n - 1).where(table.t.notna())
     table["effect"] = table["mean"] - table.null
     half_width = stats.t.ppf(0.975, df) * table.sd / np.sqrt(table.n)
     table["ci_low"], table["ci_high"] = table.effect - half_width, table.effect + half_width
     table["d"] = table.t / np.sqrt(table.n)
 
     # A lone effect must pass the strictest step of its family's correction.
-    strictest = alpha / families.transform("count")
+    strictest = alpha / table.groupby(["method", "family"]).p.transform("count")
     tested = table[made]
     table["bf"] = pd.Series(map(bayes_factor, tested.t, tested.n), tested.index, float)
     sizes = pd.Series(map(detectable_size, tested.n, strictest[made]), tested.index, float)

@@ -44,6 +44,8 @@ def check_plan(plan: Plan, problems: Problems) -> dict[str, Findings]:
     if plan.needs == Needs.IMAGES and not problems.messages:
         with problems.noted():
             _check_sample(plan)
+        with problems.noted():
+            _check_extras(plan)
     for classifier in filter(None, (decoder.classifier for decoder in settings.decoders.values())):
         from neuroreuse.decoding.estimators import build
 
@@ -84,6 +86,27 @@ def _check_sample(plan: Plan) -> None:
     for name, decoder in plan.settings.tuned.items():
         assert decoder.validation
         require_others(name, len(included) - (not decoder.validation.pool))
+
+
+def _check_extras(plan: Plan) -> None:
+    settings = plan.settings
+    for analysis in set(plan.extras) - {"power"}:
+        entries = settings.deciding_entries()
+        if not entries or any(entry.minus for _, entry in entries):
+            raise InputError(
+                f"The {analysis} target works on the tests behind `tests.predictions`. Give some,"
+                " without `minus`."
+            )
+        for name in settings.deciding_decoders() if analysis != "generalisation" else []:
+            if settings.decoders[name].classifier:
+                raise InputError(
+                    f"decoders.{name}: the {analysis} target needs the default decoder. Remove"
+                    " `classifier`."
+                )
+    if "multiverse" in plan.extras:
+        from neuroreuse.extras.multiverse import options
+
+        options(settings)
 
 
 def _check_selections(participant: Participant) -> None:
@@ -140,17 +163,16 @@ def _check(participant: Participant, problems: Problems) -> Findings | None:
     for name in settings.decoders:
         with problems.noted():
             sets[name] = _check_decoder(participant, name, scans)
+    checked: list[object] = []
     for name, readout in settings.readouts.items():
         training = sets.get(readout.decoder)
         if isinstance(training, TrainingSet) and any(s.task == readout.task for s in scans):
+            # Readouts often share their nuisance events, which are slow to select.
+            checked.append(key := (readout.task, readout.nuisance, training.classes))
+            own = readout.model_copy(update={"nuisance": {}}) if key in checked[:-1] else readout
             with problems.noted():
                 Reader(
-                    name,
-                    readout,
-                    settings.decoders[readout.decoder],
-                    training.classes,
-                    events,
-                    scans,
+                    name, own, settings.decoders[readout.decoder], training.classes, events, scans
                 )
     with problems.noted():
         _check_measures(participant, events)

@@ -13,5 +13,13 @@ def included(plan: Plan) -> list[str]:
     return list(table.subject[~table.excluded])
 
 
+def parts(plan: Plan, analysis: str, numbers: list[str] | None = None) -> dict[str, pd.DataFrame]:
+    """The included participants' shares of an extra analysis."""
+    return {
+        subject: read_tsv(plan.layout.part(analysis, subject), numbers)
+        for subject in included(plan)
+    }
+
+
 def gather(plan: Plan, name: str, subjects: Iterable[str]) -> pd.DataFrame:
     return by_subject({s: read_tsv(plan.layout.subject(s).table(name)) for s in subjects})

@@ -16,11 +16,12 @@ from neuroreuse.files import write_text
 from neuroreuse.pipeline.locks import hold
 from neuroreuse.pipeline.plan import Needs, Plan
 from neuroreuse.pipeline.planning import make_plan
-from neuroreuse.pipeline.recipes import discard_stale_receipts
+from neuroreuse.pipeline.recipes import PER_PARTICIPANT, discard_stale_receipts
 from neuroreuse.pipeline.settings import Settings, load_settings, parse_overrides
 
 PLAN_VARIABLE = "NEUROREUSE_PLAN"
-WITHOUT_DATA = ("calibration",)
+EXTRAS = (*PER_PARTICIPANT, "power")
+WITHOUT_DATA = ("calibration", "power")
 
 
 def launch(workflow: Any) -> Plan:
@@ -76,6 +77,13 @@ def _needs(settings: Settings, target: str) -> Needs:
 def _checked_plan(settings: Settings, targets: list[str]) -> Plan:
     problems = Problems()
     plan = make_plan(settings, problems, max(_needs(settings, target) for target in targets))
+    # An extra analysis stays in the report, and up to date, until its folder is deleted.
+    kept = [
+        name
+        for name in EXTRAS
+        if plan.layout.group(name).exists() and (plan.layout.root / name).is_dir()
+    ]
+    plan.extras = [name for name in EXTRAS if name in {*targets, *kept}]
     # A plan is saved only once it has passed, and its name covers the state of every input.
     if plan.path.exists() and not problems.messages:
         return Plan.load(plan.path)

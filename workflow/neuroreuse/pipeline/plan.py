@@ -40,6 +40,7 @@ class Plan(BaseModel):
     needs: Needs
     subjects: dict[str, Inputs] = {}
     stamps: dict[Path, str] = {}  # size and time of change of every input file
+    extras: list[str] = []  # analyses that were asked for, now or before
     simulated: bool
     code: str
     sizes: dict[str, Size] = {}  # measured by the checks, and no part of the plan's name

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,25 @@ Recipe = dict[str, Any]
 Items = Callable[[Plan], Iterable[str]]
 Ingredients = Callable[[Plan, str], Recipe]
 WHOLE = "all"  # the item of a stage that is one job
+MAIN_STAGES = (
+    *(
+        "simulate_template",
+        "simulate_events",
+        "simulate_images",
+        "fmriprep",
+        "describe",
+        "manifest",
+    ),
+    *("masks", "preprocess", "participants", "validate", "choose", "decode", "readout"),
+    *("behaviour_tests", "recovery", "group", "report"),
+)
+# The extra analyses of a study's own data, and the stage that does each participant's share.
+PER_PARTICIPANT = {
+    "permutations": "permute",
+    "generalisation": "generalise",
+    "patterns": "map_patterns",
+    "multiverse": "vary",
+}
 _STAGES: dict[str, tuple[Items, Ingredients]] = {}
 
 
@@ -132,7 +152,12 @@ def manifest(plan: Plan, _: str) -> Recipe:
 
 @_stage(_always)
 def describe(plan: Plan, _: str) -> Recipe:
-    return {"settings": plan.settings, "simulated": plan.simulated, "package": plan.code}
+    return {
+        "settings": plan.settings,
+        "simulated": plan.simulated,
+        "package": plan.code,
+        "extras": plan.extras,
+    }
 
 
 @_stage(_each)
@@ -247,3 +272,27 @@ def calibrate(plan: Plan, _: str) -> Recipe:
 @_stage(_always)
 def calibration(plan: Plan, _: str) -> Recipe:
     return _keys(plan, "calibration")
+
+
+@_stage(lambda plan: map(str, range(1, plan.settings.power.studies + 1)))
+def try_study(plan: Plan, _: str) -> Recipe:
+    return _keys(plan, "seed") | plan.settings.power.model_dump(exclude={"studies"})
+
+
+@_stage(_always)
+def power(plan: Plan, _: str) -> Recipe:
+    return _keys(plan, "power")
+
+
+def _share(analysis: str, plan: Plan, subject: str) -> Recipe:
+    own = {} if analysis == "patterns" else _keys(plan, analysis, "readouts")
+    return decode(plan, subject) | own | {"entries": plan.settings.deciding_entries()}
+
+
+def _sum(plan: Plan, _: str) -> Recipe:
+    return _keys(plan, "tests", "seed") | {"simulated": plan.simulated}
+
+
+for _analysis, _name in PER_PARTICIPANT.items():
+    _STAGES[_name] = _each, partial(_share, _analysis)
+    _STAGES[f"sum_{_analysis}"] = _once, _sum

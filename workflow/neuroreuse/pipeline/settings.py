@@ -18,7 +18,7 @@ from neuroreuse.config.schema import Config
 from neuroreuse.errors import InputError, suggest
 from neuroreuse.gem import preset
 from neuroreuse.gem.simulate.layout import Dataset
-from neuroreuse.gem.simulate.settings import Calibration, Simulation
+from neuroreuse.gem.simulate.settings import Calibration, Power, Simulation
 from neuroreuse.pipeline.fmriprep import Fmriprep
 from neuroreuse.resources import DEMO_CONFIG, REGIONS
 
@@ -30,6 +30,7 @@ class Settings(Config):
     fmriprep: Fmriprep | None = None
     simulation: Simulation | None = None
     recoveries: Annotated[int, Field(ge=2, le=10_000)] = 40
+    power: Power = Power()
     calibration: Calibration = Calibration()
 
     @model_validator(mode="after")

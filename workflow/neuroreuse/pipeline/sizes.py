@@ -49,7 +49,10 @@ def memory_mb(stage: str, size: Size, smoothings: int, threads: int, participant
         "decode": threads * decoding + 300 * size.volumes * size.classes * len(size.roi_voxels),
         "readout": 600 * size.volumes * size.classes * len(size.roi_voxels),
         "simulate_images": 300 * MB + 4 * run * size.grid_voxels,
+        "permute": threads * (decoding + 50_000 * size.classes * (size.trials + run)),
+        "map_patterns": decoding + 16 * size.classes * size.grid_voxels,
     }
+    data |= {"generalise": data["decode"], "vary": data["decode"] + data["preprocess"]}
     return round(HEADROOM * (BASE_MB + data.get(stage, 700 * MB + 12 * MB * participants) / MB))
 
 
@@ -66,6 +69,10 @@ def minutes(stage: str, size: Size, smoothings: int, participants: int) -> int:
         / 1e8,
         "validate": smoothings * decoding,
         "decode": 2 * decoding,
+        "permute": 20 * decoding,
+        "generalise": 15 * decoding,
+        "vary": 60 * decoding,
+        "try_study": 200,
         "simulate_images": size.volumes * size.grid_voxels / 5e7,
     }
     return round(10 + SLOW_NODE * seconds.get(stage, 60 + 2 * participants) / 60)

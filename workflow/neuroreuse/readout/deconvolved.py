@@ -5,7 +5,7 @@ a regression can take them apart. Values and regressors are centred across class
 cleaning removed from a run is removed from both.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,7 +34,7 @@ class Deconvolution:
     def __init__(
         self,
         scans: Sequence[Scan],
-        roles: Mapping[Hashable, Impulses],
+        roles: Mapping[tuple[str, str], Impulses],
         nuisance: Sequence[Impulses],
         window: tuple[float, float],
     ) -> None:
@@ -44,7 +44,7 @@ class Deconvolution:
         sets += [(impulses, _lags(impulses, (0, 0), tr)) for impulses in _distinct(nuisance)]
         starts = np.cumsum([0, *(len(lags) for _, lags in sets)])
         self.problem = ""
-        self._estimators: dict[Hashable, np.ndarray] = {}
+        self._estimators: dict[tuple[str, str], np.ndarray] = {}
         if not roles:
             return
         if starts[-1] > MAX_REGRESSORS:
@@ -65,17 +65,16 @@ class Deconvolution:
                 "which they name different classes, or jittered timing"
             )
 
-    def time_courses(self, decisions: np.ndarray) -> dict[Hashable, np.ndarray]:
-        """The coefficients, in the window, of each role that can be estimated."""
-        if not self._estimators:
-            return {}
-        residual = np.zeros_like(decisions)
+    def weights(self, key: tuple[str, str]) -> np.ndarray | None:
+        """Times x volumes x classes: a role's coefficients are these times the decision values."""
+        if key not in self._estimators:
+            return None
+        weights = np.stack([x @ self._estimators[key].T for x in self._design], axis=-1)
+        weights -= weights.mean(axis=-1, keepdims=True)
         for scan in self._scans:
-            values = np.where(scan.kept[:, None], decisions[scan.rows], 0)
-            values -= values.mean(axis=1, keepdims=True)
-            residual[scan.rows] = values - scan.basis @ (scan.basis.T @ values)
-        moments = sum(x.T @ residual[: x.shape[0], c] for c, x in enumerate(self._design))
-        return {key: estimator @ moments for key, estimator in self._estimators.items()}
+            own = weights[scan.rows]
+            own -= np.tensordot(scan.basis, np.tensordot(scan.basis.T, own, axes=1), axes=1)
+        return np.ascontiguousarray(weights.swapaxes(0, 1))
 
     def _normal_matrix(self) -> np.ndarray:
         """X'X after centring and cleaning, without forming the dense X that those would give."""

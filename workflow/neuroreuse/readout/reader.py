@@ -1,6 +1,6 @@
 """One readout of one participant, by both methods."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,11 +9,16 @@ import pandas as pd
 from neuroreuse.config.analysis import METHODS, Decoder, Readout
 from neuroreuse.decoding.evidence import Evidence
 from neuroreuse.errors import InputError
-from neuroreuse.inputs.events import require_events, select
 from neuroreuse.inputs.runs import steps_within
-from neuroreuse.readout.deconvolved import Deconvolution, Impulses
+from neuroreuse.readout.deconvolved import Deconvolution
 from neuroreuse.readout.published import locked, role_mean
-from neuroreuse.readout.roles import assign_roles, named_classes
+from neuroreuse.readout.regressors import (
+    left_out_sets,
+    nuisance_sets,
+    role_sets,
+    training_event_set,
+)
+from neuroreuse.readout.roles import assign_roles
 from neuroreuse.scans import Scan, locate, require_inside, shared_tr
 
 COURSE_COLUMNS = [
@@ -41,7 +46,7 @@ class Reader:
         name: str,
         readout: Readout,
         decoder: Decoder,
-        classes: Sequence[str],
+        classes: list[str],
         events: pd.DataFrame,
         scans: Sequence[Scan],
     ) -> None:
@@ -58,46 +63,74 @@ class Reader:
                 )
         self.times = (steps * tr).round(6)
         self.rows = locate(self.roles.events, self.scans, steps, align=readout.align)
-        self._nuisance = [*self._declared_nuisance(events), *self._training_events(events, decoder)]
+        self._nuisance = nuisance_sets(name, readout, events, classes)
+        if decoder.task == readout.task:
+            self._nuisance.append(training_event_set(decoder, self.roles, events, classes))
+
+    def null(self, method: str) -> float:
+        return 1 / len(self.classes) if method == "published" else 0
+
+    def courses(self, evidence: Evidence) -> dict[tuple[str, str, str], np.ndarray | str]:
+        """By method, level and role: a time course, or the reason why there is none."""
+        probabilities = locked(evidence.probabilities, self.rows)
+        linear = not np.isnan(evidence.decisions).all()
+        decisions = np.nan_to_num(evidence.decisions[: self.scans[-1].rows.stop])
+        courses: dict[tuple[str, str, str], np.ndarray | str] = {}
+        for cell, members in self.roles.cells().items():
+            published, deconvolved = ("published", *cell), ("deconvolved", *cell)
+            if not members.any():
+                courses[published] = courses[deconvolved] = "no event has this role"
+                continue
+            courses[published] = role_mean(probabilities, members)
+            if not linear:
+                courses[deconvolved] = NOT_LINEAR
+            elif (weights := self.weights.get(cell)) is None:
+                courses[deconvolved] = self._deconvolution.problem
+            else:
+                courses[deconvolved] = np.tensordot(weights, decisions, axes=2)
+        return courses
+
+    @cached_property
+    def weights(self) -> dict[tuple[str, str], np.ndarray]:
+        """By level and role: what turns decision values into a deconvolved time course."""
+        nothing = np.zeros((len(self.times), self.scans[-1].rows.stop, len(self.classes)))
+        found = {
+            cell: nothing
+            if cell[1] == self.readout.reference
+            else self._deconvolution.weights(cell)
+            for cell in self.roles.cells()
+        }
+        return {cell: weights for cell, weights in found.items() if weights is not None}
 
     def time_courses(self, evidence: Mapping[str, Evidence]) -> pd.DataFrame:
         """One row for each ROI, method, level, role and time."""
-        cells = self.roles.cells()
+        counts = {
+            cell: int(members.any(axis=1).sum()) for cell, members in self.roles.cells().items()
+        }
         heads, values = [], []
         for roi, own in evidence.items():
-            probabilities = locked(own.probabilities, self.rows)
-            linear = not np.isnan(own.decisions).all()
-            deconvolved = self._deconvolution.time_courses(own.decisions) if linear else {}
-            for (level, role), members in cells.items():
-                count = int(members.any(axis=1).sum())
-                is_reference = linear and role == self.readout.reference
-                for method, null, course in (
-                    ("published", 1 / len(self.classes), role_mean(probabilities, members)),
+            for (method, level, role), course in self.courses(own).items():
+                note = course if isinstance(course, str) else ""
+                heads.append(
                     (
-                        "deconvolved",
-                        0,
-                        0 * self.times if is_reference else deconvolved.get((level, role)),
-                    ),
-                ):
-                    if not count:
-                        course, note = None, "no event has this role"
-                    else:
-                        note = (
-                            ""
-                            if course is not None
-                            else self._deconvolution.problem
-                            if linear
-                            else NOT_LINEAR
-                        )
-                    heads.append((roi, self.name, method, role, level, null, count, note))
-                    values.append(self.times * np.nan if course is None else course)
+                        roi,
+                        self.name,
+                        method,
+                        role,
+                        level,
+                        self.null(method),
+                        counts[level, role],
+                        note,
+                    )
+                )
+                values.append(self.times * np.nan if note else course)
         table = pd.DataFrame(
             heads, columns=[c for c in COURSE_COLUMNS if c not in ("time", "evidence")]
         )
         table = table.loc[table.index.repeat(len(self.times))].reset_index(drop=True)
-        return table.assign(time=np.tile(self.times, len(heads)), evidence=np.ravel(values))[
-            COURSE_COLUMNS
-        ]
+        return table.assign(
+            time=np.tile(self.times, len(heads)), evidence=np.array(values).ravel()
+        )[COURSE_COLUMNS]
 
     def probability_table(self, evidence: Evidence) -> pd.DataFrame:
         """One row for each event, time and class."""
@@ -129,54 +162,10 @@ class Reader:
 
     @cached_property
     def _deconvolution(self) -> Deconvolution:
-        roles, reference = self.roles, self.readout.reference
-
-        def impulses(members: np.ndarray) -> Impulses:
-            return Impulses(roles.events, members, self.readout.align)
-
-        wanted: dict[Hashable, Impulses] = {
-            cell: impulses(members)
-            for cell, members in roles.cells().items()
-            if cell[1] != reference and members.any()
-        }
-        # A class that is left out of a role still responds; it must not pass for the reference.
-        in_a_level = np.any([*roles.levels.values(), np.zeros(len(roles.events), bool)], axis=0)[
-            :, None
-        ]
-        aside = [roles.omitted[role] | (kept & ~in_a_level) for role, kept in roles.kept.items()]
-        if reference:
-            aside.append(~np.any([*roles.kept.values(), *roles.omitted.values()], axis=0))
-        nuisance = [*map(impulses, aside), *self._nuisance]
-        return Deconvolution(self.scans, wanted, nuisance, self.readout.window)
-
-    def _declared_nuisance(self, events: pd.DataFrame) -> list[Impulses]:
-        sets = []
-        for name, nuisance in self.readout.nuisance.items():
-            owner = f"nuisance '{name}' of readout '{self.name}'"
-            rows = require_events(events, self.readout.task, nuisance.events, owner)
-            members = named_classes(rows, nuisance.classes, self.classes)
-            if not members.any():
-                raise InputError(
-                    f"{rows.bids_file.iloc[0]}: column '{nuisance.classes}' names none of the "
-                    f"decoder's classes, so {owner} would model nothing. Check its `classes`."
-                )
-            sets.append(Impulses(rows, members))
-        return sets
-
-    def _training_events(self, events: pd.DataFrame, decoder: Decoder) -> list[Impulses]:
-        """The events that the decoder learns from drive it hardest, so they are always modelled."""
-        if decoder.task != self.readout.task:
-            return []
-        rows = select(events, decoder.task, decoder.events)
-        members = named_classes(rows, decoder.label, self.classes)
-        position = self.roles.events.index.get_indexer(rows.index)
-        shared = position >= 0
-        for role, kept in self.roles.kept.items():
-            named = (kept | self.roles.omitted[role])[position]
-            covered = shared & named.any(axis=1)
-            if (named[covered] == members[covered]).all():  # this role is the label itself
-                members = members & ~covered[:, None]
-        return [Impulses(rows, members)]
+        nuisance = [*left_out_sets(self.roles, self.readout), *self._nuisance]
+        return Deconvolution(
+            self.scans, role_sets(self.roles, self.readout), nuisance, self.readout.window
+        )
 
 
 def untested(name: str, readout: Readout, rois: Sequence[str], note: str) -> pd.DataFrame:

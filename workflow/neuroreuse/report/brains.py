@@ -34,6 +34,14 @@ def roi_paint(masks: Sequence[np.ndarray]) -> np.ndarray:
     return paint
 
 
+def signed_paint(values: np.ndarray) -> np.ndarray:
+    """An RGBA volume that runs from blue at -1 through white to red at 1; clear where zero."""
+    stops = np.array([(33, 102, 172), (247, 247, 247), (178, 24, 43)]) / 255
+    return np.stack(
+        [*(np.interp(values, (-1, 0, 1), channel) for channel in stops.T), values != 0], axis=-1
+    )
+
+
 def slices(background: np.ndarray, paint: np.ndarray, affine: np.ndarray) -> bytes:
     """A PNG of axial slices through the painted part, from the bottom up, with left on the left."""
     turn = orientations.io_orientation(affine)

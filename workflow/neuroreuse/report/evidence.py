@@ -136,7 +136,7 @@ def averages(results: Results) -> Iterator[Figure]:
     for (family, method), rows in _by_family(results["averages"]):
         rows = rows.assign(value=rows.value * SCALES[method], null=rows.null * SCALES[method])
         rows["panel"] = _panel_names(rows)
-        rows["role"] = [_first_role(contrast, palette) for contrast in rows.contrast]
+        rows["role"] = [first_role(contrast, palette) for contrast in rows.contrast]
         tint = colour("role", palette, rows.role, legend=False)
         columns = ["subject", "panel", "roi", "role", "null", "value"]
         data, layers = dots_with_mean(
@@ -162,7 +162,7 @@ def brain_behaviour(results: Results) -> Iterator[Figure]:
     points = results["brain_behaviour"].merge(results["correlations"][[*keys, "rho", "p_holm"]])
     for (family, method), rows in _by_family(points):
         rows = rows.assign(evidence=rows.evidence * SCALES[method])
-        rows["role"] = [_first_role(contrast, palette) for contrast in rows.contrast]
+        rows["role"] = [first_role(contrast, palette) for contrast in rows.contrast]
         names = _panel_names(rows) + (" with " + rows.measure) * (rows.measure.nunique() > 1)
         rows["panel"] = [
             f"{roi}, {name}: {spell_rho(rho, p)}"
@@ -233,5 +233,5 @@ def _panel_names(rows: pd.DataFrame) -> pd.Series:
     return rows.readout + ": " + names if rows.readout.nunique() > 1 else names
 
 
-def _first_role(contrast: str, roles: dict[str, str]) -> str:
+def first_role(contrast: str, roles: dict[str, str]) -> str:
     return max((role for role in roles if contrast.startswith(role)), key=len)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from neuroreuse.config.fields import Section
+from neuroreuse.config.fields import OneOrMore, Section
 from neuroreuse.config.reading import read_settings
 from neuroreuse.errors import suggest
 from neuroreuse.gem.models.agents import AGENTS
@@ -67,4 +67,15 @@ class Simulation(Section):
 class Calibration(Section):
     studies: Annotated[int, Field(ge=1, le=10_000)] = 100
     participants: Annotated[int, Field(ge=2, le=1000)] = 38
+    voxels: Annotated[int, Field(ge=2, le=5000)] = 50
+
+
+class Power(Section):
+    studies: Annotated[int, Field(ge=1, le=10_000)] = 50
+    participants: Annotated[
+        OneOrMore[Annotated[int, Field(ge=2, le=1000)]], Field(min_length=1)
+    ] = [12, 24, 38]
+    blocks: Annotated[OneOrMore[Annotated[int, Field(ge=4, le=12)]], Field(min_length=1)] = [4, 6]
+    effects: Annotated[OneOrMore[Size], Field(min_length=1)] = [0, 0.1, 0.2, 0.4]
+    rois: Annotated[int, Field(ge=1, le=20)] = 4
     voxels: Annotated[int, Field(ge=2, le=5000)] = 50

@@ -17,6 +17,8 @@ from neuroreuse.pipeline.plan import Plan
 from neuroreuse.pipeline.planning import after_fmriprep
 from neuroreuse.pipeline.recipes import receipt_text
 
+READ_IMAGES = ("manifest", "masks", "preprocess", "map_patterns", "vary")
+
 
 def main(plan_path: str, stage: str, item: str, threads: str) -> None:
     started = time.monotonic()
@@ -28,7 +30,7 @@ def main(plan_path: str, stage: str, item: str, threads: str) -> None:
         hold(plan.layout.lock(f"{stage}-{item}"), wait=True)
         if read_text(plan.layout.current_plan) != Path(plan_path).name:
             raise InputError(f"{plan.layout.root}: a newer run has taken over from this job's.")
-        if plan.settings.fmriprep and stage in ("manifest", "masks", "preprocess"):
+        if plan.settings.fmriprep and stage in READ_IMAGES:
             after_fmriprep(plan, [item] if stage != "manifest" else plan.subjects)
         # Threads share out whole runs or ROIs, so no result depends on how many there are.
         with threadpool_limits(1):

@@ -4,9 +4,9 @@ from functools import partial
 
 import pandas as pd
 
-from neuroreuse.decoding.evidence import Evidence, confusion, decode, evidence_table, subsamples
+from neuroreuse.decoding.evidence import confusion, evidence_table
 from neuroreuse.pipeline.jobs import Job
-from neuroreuse.pipeline.participant import Fit, Participant
+from neuroreuse.pipeline.participant import Participant
 from neuroreuse.preprocess.store import Store
 from neuroreuse.scans import volume_table
 from neuroreuse.tsv import stack, write_tsv
@@ -37,7 +37,7 @@ def run(job: Job) -> None:
         if isinstance(fits, str):
             counts.append(pd.DataFrame([{"decoder": name, "note": fits}], columns=COLUMNS))
         else:
-            evidence = job.each(partial(_decode, participant, store, name, fits), fits)
+            evidence = job.each(partial(participant.decode, store, name, fits), fits)
             for roi, fit in fits.items():
                 labels = {"decoder": name, "roi": roi, "lag": fit.lag, "fwhm": fit.fwhm, "note": ""}
                 counts.append(fit.training.counts().assign(**labels))
@@ -47,13 +47,3 @@ def run(job: Job) -> None:
             write_tsv(files.evidence(name, task), table)
     write_tsv(files.table("training"), stack(counts, COLUMNS))
     write_tsv(files.table("confusion"), stack(confusions, CONFUSION_COLUMNS))
-
-
-def _decode(
-    participant: Participant, store: Store, name: str, fits: dict[str, Fit], roi: str
-) -> Evidence:
-    decoder, fit = participant.settings.decoders[name], fits[roi]
-    masks = subsamples(fit.training, decoder.resamples, participant.stream(name, "decoding"))
-    return decode(
-        store.signals(roi, fit.fwhm), store.scans[-1].rows.stop, fit.training, masks, decoder
-    )

@@ -48,6 +48,7 @@ def run(job: Job) -> None:
         ],
         "FormatVersion": FORMAT_VERSION,
         "Simulated": plan.simulated,
+        "Analyses": plan.extras,
         "Seed": plan.settings.seed,
     }
     write_json(layout.description, description)

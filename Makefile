@@ -29,5 +29,5 @@ install: .venv/installed
 	touch $@
 
 .venv/dev: .venv/installed
-	$(PIP) --editable '.[dev]'
+	$(PIP) --editable '.[dev,preplay]'
 	touch $@

@@ -25,6 +25,7 @@ include: "workflow/rules/group.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/calibration.smk"
 include: "workflow/rules/extras.smk"
+include: "workflow/rules/preplay.smk"
 
 
 rule all:

@@ -19,7 +19,7 @@ TARGETS = ("permutations", "generalisation", "patterns", "multiverse", "power")
 
 
 def permutations():
-    """Ours includes the deconvolved readout of every volume; scikit-learn scores only the trials."""
+    """Ours includes the deconvolved readout of every volume; theirs scores only the trials."""
     rng, scans = np.random.default_rng(0), make_scans(6, 660, tr=1.25)
     block, y = np.repeat(np.arange(6), 48), rng.integers(4, size=288)
     volumes = np.tile(13 * np.arange(48), 6) + rng.integers(4, size=288)

@@ -164,7 +164,7 @@ def test_a_report_of_38_participants_is_under_15_mb(demo, tmp_path):
     for new, old in list(sources.items())[12:]:
         results.layout.subject(new).roi_picture.parent.mkdir(parents=True)
         shutil.copy(*(results.layout.subject(label).roi_picture for label in (old, new)))
-    write_page(results.layout.report, "38", report_sections(results), True)
+    write_page(results.layout.report, "38", report_sections(results), "simulated")
     assert results.layout.report.stat().st_size < 15e6
     with offline_page(results.layout.report) as page:
         page.select_option("select[name=participant]", "38")

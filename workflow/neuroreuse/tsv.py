@@ -22,6 +22,8 @@ TEXT_COLUMNS = (
         "decoded",
         "model",
         "picked",
+        "condition",
+        "path",
     ),
 )
 

@@ -69,8 +69,9 @@ def anchored(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         }
 
     result = anchor(settings, FOLDERS)
-    if "fmriprep" in result:
-        result["fmriprep"] = anchor(result["fmriprep"], ("license",))
+    for section, key in (("fmriprep", "license"), ("preplay", "humans")):
+        if section in result:
+            result[section] = anchor(result[section], (key,))
     if isinstance(rois := result.get("rois"), Mapping):
         result["rois"] = {name: anchor(roi, ("mask", "atlas")) for name, roi in rois.items()}
     return result

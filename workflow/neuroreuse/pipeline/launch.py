@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from neuroreuse.pipeline.settings import Settings, load_settings, parse_override
 
 PLAN_VARIABLE = "NEUROREUSE_PLAN"
 EXTRAS = (*PER_PARTICIPANT, "power")
-WITHOUT_DATA = ("calibration", "power")
+WITHOUT_DATA = ("calibration", "power", "preplay")
 
 
 def launch(workflow: Any) -> Plan:
@@ -71,6 +72,11 @@ def _needs(settings: Settings, target: str) -> Needs:
         # Head motion is one of the two reasons to be flagged.
         by_motion = settings.exclude.flagged and settings.derivatives_dir != UNSET
         return Needs.IMAGES if by_motion else Needs.EVENTS
+    learns = settings.preplay.mazes.methods or settings.preplay.worlds.methods
+    if target == "preplay" and learns and not (find_spec("jax") and find_spec("optax")):
+        raise InputError(
+            "The preplay target needs JAX and Optax. In the checkout, run: pip install '.[preplay]'"
+        )
     return Needs.NOTHING if target in WITHOUT_DATA else Needs.IMAGES
 
 

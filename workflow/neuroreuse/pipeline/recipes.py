@@ -3,11 +3,13 @@
 import json
 from collections.abc import Callable, Iterable
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from neuroreuse.config.preplay import Mazes, OpenWorlds
 from neuroreuse.pipeline.code import stage_version
 from neuroreuse.pipeline.plan import Needs, Plan
 
@@ -282,6 +284,29 @@ def try_study(plan: Plan, _: str) -> Recipe:
 @_stage(_always)
 def power(plan: Plan, _: str) -> Recipe:
     return _keys(plan, "power")
+
+
+def _runs_of(part: Mazes | OpenWorlds) -> list[str]:
+    return [f"{method}-{seed + 1}" for method in part.methods for seed in range(part.seeds)]
+
+
+@_stage(lambda plan: _runs_of(plan.settings.preplay.mazes))
+def maze_trials(plan: Plan, _: str) -> Recipe:
+    return _keys(plan, "seed") | {"updates": plan.settings.preplay.mazes.updates}
+
+
+@_stage(lambda plan: _runs_of(plan.settings.preplay.worlds))
+def world_trials(plan: Plan, _: str) -> Recipe:
+    return _keys(plan, "seed") | plan.settings.preplay.worlds.model_dump(
+        exclude={"methods", "seeds"}
+    )
+
+
+@_stage(_always)
+def preplay(plan: Plan, _: str) -> Recipe:
+    humans = plan.settings.preplay.humans
+    content = humans.read_bytes() if humans and humans.is_file() else b""
+    return _keys(plan, "preplay", "seed") | {"humans": sha256(content).hexdigest()}
 
 
 def _share(analysis: str, plan: Plan, subject: str) -> Recipe:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from neuroreuse.config.preplay import Preplay
 from neuroreuse.config.reading import (
     FOLDERS,
     anchored,
@@ -30,6 +31,7 @@ class Settings(Config):
     fmriprep: Fmriprep | None = None
     simulation: Simulation | None = None
     recoveries: Annotated[int, Field(ge=2, le=10_000)] = 40
+    preplay: Preplay = Preplay()
     power: Power = Power()
     calibration: Calibration = Calibration()
 

@@ -73,6 +73,7 @@ def minutes(stage: str, size: Size, smoothings: int, participants: int) -> int:
         "generalise": 15 * decoding,
         "vary": 60 * decoding,
         "try_study": 200,
+        "world_trials": 300,
         "simulate_images": size.volumes * size.grid_voxels / 5e7,
     }
     return round(10 + SLOW_NODE * seconds.get(stage, 60 + 2 * participants) / 60)

@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from neuroreuse.files import write_text
 from neuroreuse.report.figure import FORMATS, Figure
-from neuroreuse.report.table import SIMULATED, spell, spell_p
+from neuroreuse.report.table import spell, spell_p
 
 ASSETS = Path(__file__).with_name("assets")
 SCRIPT_EXPORTS = "window.vegaEmbed = vegaEmbed;"
@@ -39,7 +39,7 @@ class Section:
         return list(dict.fromkeys(figure.topic for figure in self.figures))
 
 
-def write_page(path: Path, title: str, sections: Sequence[Section], simulated: bool) -> None:
+def write_page(path: Path, title: str, sections: Sequence[Section], banner: str) -> None:
     """Write the page, and each figure's files in ``figures/`` beside it."""
     sections = [
         section for section in sections if section.figures or section.tables or section.listing
@@ -53,7 +53,7 @@ def write_page(path: Path, title: str, sections: Sequence[Section], simulated: b
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     page = environment.get_template("report.html").render(
         title=title,
-        banner=SIMULATED * simulated,
+        banner=banner,
         sections=sections,
         figures=[_for_script(figure) for figure in figures],
         vega=vl_convert.javascript_bundle(SCRIPT_EXPORTS).replace("</script", r"<\/script"),

@@ -6,6 +6,7 @@ from neuroreuse.gem.simulate.figures import power_section
 from neuroreuse.gem.simulate.power import power_table
 from neuroreuse.pipeline.jobs import Job
 from neuroreuse.report.page import write_page
+from neuroreuse.report.table import SIMULATED
 from neuroreuse.tsv import read_tsv, write_tsv
 
 
@@ -17,4 +18,4 @@ def run(job: Job) -> None:
         )
     )
     write_tsv(layout.group("power"), table, simulated=True)
-    write_page(layout.page("power"), "Planning a study", [power_section(table)], simulated=True)
+    write_page(layout.page("power"), "Planning a study", [power_section(table)], SIMULATED)

@@ -5,7 +5,7 @@ from neuroreuse.pipeline.jobs import Job
 from neuroreuse.pipeline.reporting import report_sections
 from neuroreuse.report.methods import methods_text
 from neuroreuse.report.page import write_page
-from neuroreuse.report.table import VerdictTable
+from neuroreuse.report.table import SIMULATED, VerdictTable
 from neuroreuse.results import Results
 from neuroreuse.tsv import write_tsv
 
@@ -20,4 +20,4 @@ def run(job: Job) -> None:
         write_text(layout.group("table", "tex"), table.latex())
     write_text(layout.group("methods", "txt"), "\n\n".join(methods_text(settings, results)) + "\n")
     title = "The gem collector" if settings.study else f"Decoding in {settings.bids_dir.name}"
-    write_page(layout.report, title, report_sections(results), results.simulated)
+    write_page(layout.report, title, report_sections(results), SIMULATED * results.simulated)

@@ -11,21 +11,11 @@ from neuroreuse.files import write_bytes
 
 # Names stay text even where they look like numbers: participant 01, class 120.
 TEXT_COLUMNS = (
-    *("subject", "session", "task", "run", "bids_run", "roi", "decoder", "readout", "method"),
-    *("role", "level", "class", "family", "contrast", "measure", "fold", "locking", "note"),
-    *(
-        "prediction",
-        "supported",
-        "verdict",
-        "positive_control",
-        "reason",
-        "decoded",
-        "model",
-        "picked",
-        "condition",
-        "path",
-    ),
-)
+    "subject", "session", "task", "run", "bids_run", "roi", "decoder", "readout", "method", "role",
+    "level", "class", "family", "contrast", "measure", "fold", "locking", "note", "prediction",
+    "supported", "verdict", "positive_control", "reason", "decoded", "model", "picked", "condition",
+    "path",
+)  # fmt: skip
 
 
 def write_tsv(path: Path, table: pd.DataFrame, simulated: bool = False) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from neuroreuse.gem.task import Economy, Vector
 from neuroreuse.inputs.events import ABSENT, canonical, column, place
 
 SCREENS = ("cue", "response", "feedback")
-PHASES = ("train", "test")
+PHASES = {"train": "train", "training": "train", "test": "test"}
 STOCK = "stock_"
 MAX_GEMS = 6
 
@@ -83,60 +84,71 @@ def screens(game: pd.DataFrame) -> pd.DataFrame:
     return game[np.isin(kinds, SCREENS)]
 
 
+class _Row(NamedTuple):
+    position: int
+    run: str
+    block: int
+    trial: int
+    screen: str
+    is_test: bool
+    prices: Vector
+    choice: int | None
+    stocks: tuple[Vector, ...]
+
+
 def read_blocks(game: pd.DataFrame) -> list[Block]:
     """``game`` holds only screens. Blocks and trials come in the order that they were played."""
+    grouped: dict[int, dict[tuple[str, int], list[_Row]]] = {}
+    for row in _rows(game):
+        grouped.setdefault(row.block, {}).setdefault((row.run, row.trial), []).append(row)
+    blocks = []
+    for label, of_trial in grouped.items():
+        stocks = next(iter(of_trial.values()))[0].stocks
+        trials = [_trial(game, rows, stocks) for rows in of_trial.values()]
+        training = dict.fromkeys(trial.prices for trial in trials if not trial.is_test)
+        test = dict.fromkeys(trial.prices for trial in trials if trial.is_test)
+        blocks.append(Block(str(label), Economy(stocks, tuple(training), tuple(test)), trials))
+    return blocks
+
+
+def _rows(game: pd.DataFrame) -> Iterator[_Row]:
     cities = city_names(game)
-    names = list(cities.values())
-    unanswered = dict.fromkeys(("", "na", "none"), "")
-    choices = vocabulary(
-        game, "choice", unanswered | {city_key(name): name for name in names}, city_key
+    positions = {name: i for i, name in enumerate(cities.values())}
+    answers = dict.fromkeys(("", "na", "none"), "") | {city_key(name): name for name in positions}
+    return map(
+        _Row,
+        range(len(game)),
+        game.bids_run.to_numpy(),
+        _counts(game, "block"),
+        _counts(game, "trial"),
+        vocabulary(game, "trial_type", {screen: screen for screen in SCREENS}),
+        (vocabulary(game, "phase", PHASES) == "test").tolist(),
+        _vectors(game, "prices"),
+        map(positions.get, vocabulary(game, "choice", answers, city_key)),
+        zip(*(_vectors(game, name) for name in cities), strict=True),
     )
-    phases = vocabulary(game, "phase", {phase: phase for phase in PHASES} | {"training": "train"})
-    prices = _vectors(game, "prices")
-    stocks = list(zip(*(_vectors(game, name) for name in cities), strict=True))
-    runs, kinds = game.bids_run.to_numpy(), vocabulary(game, "trial_type", {s: s for s in SCREENS})
 
-    blocks: dict[str, dict[tuple[str, int], list[int]]] = {}
-    for row, (block, number) in enumerate(
-        zip(_counts(game, "block"), _counts(game, "trial"), strict=True)
-    ):
-        blocks.setdefault(str(block), {}).setdefault((runs[row], number), []).append(row)
 
-    def trials(rows_of: dict[tuple[str, int], list[int]], first: int) -> Iterator[Trial]:
-        for (run, number), rows in rows_of.items():
-            for row in rows:
-                if stocks[row] != stocks[first] or {len(v) for v in stocks[row]} != {
-                    len(prices[row])
-                }:
-                    raise InputError(
-                        f"{place(game, row)}: a block has one set of stocks, each as long as the"
-                        " prices. Mend this row."
-                    )
-                if any(cells[row] != cells[rows[0]] for cells in (phases, prices, choices)):
-                    raise InputError(
-                        f"{place(game, row)}: every row of trial {number} must repeat its phase,"
-                        " prices and choice. Mend this row."
-                    )
-            shown = [kinds[row] for row in rows]
-            for screen in SCREENS[: 3 if phases[row] == "train" and choices[row] else 2]:
-                if shown.count(screen) != 1:
-                    raise InputError(
-                        f"{place(game, row)}: trial {number} has {shown.count(screen)} rows of"
-                        f" trial_type '{screen}'. Give it one."
-                    )
-            choice = names.index(choices[row]) if choices[row] else None
-            yield Trial(rows, run, number, phases[row] == "test", prices[row], choice)
+def _trial(game: pd.DataFrame, rows: list[_Row], stocks: tuple[Vector, ...]) -> Trial:
+    first, shown = rows[0], [row.screen for row in rows]
 
-    result = []
-    for label, rows_of in blocks.items():
-        first = next(iter(rows_of.values()))[0]
-        played = list(trials(rows_of, first))
-        tasks = (
-            tuple(dict.fromkeys(t.prices for t in played if t.is_test == test))
-            for test in (False, True)
-        )
-        result.append(Block(label, Economy(stocks[first], *tasks), played))
-    return result
+    def refuse(row: _Row, message: str) -> NoReturn:
+        raise InputError(f"{place(game, row.position)}: {message}")
+
+    for row in rows:
+        if row.stocks != stocks or any(len(stock) != len(row.prices) for stock in stocks):
+            refuse(row, "a block has one set of stocks, each as long as the prices. Mend this row.")
+        if (row.is_test, row.prices, row.choice) != (first.is_test, first.prices, first.choice):
+            refuse(row, "a trial's rows must repeat its phase, prices and choice. Mend this row.")
+    has_feedback = not first.is_test and first.choice is not None
+    for screen in SCREENS[: 3 if has_feedback else 2]:
+        if (count := shown.count(screen)) != 1:
+            refuse(
+                first,
+                f"trial {first.trial} has {count} rows of trial_type '{screen}'. Give it one.",
+            )
+    positions = [row.position for row in rows]
+    return Trial(positions, first.run, first.trial, first.is_test, first.prices, first.choice)
 
 
 def _counts(game: pd.DataFrame, name: str) -> list[int]:

@@ -1,35 +1,36 @@
 """Join a participant's preprocessed images to their events, confounds and sidecars."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 from neuroreuse.config.schema import Config
 from neuroreuse.errors import InputError, Problems, suggest
+from neuroreuse.inputs.choosing import (
+    SEPARATE_SCANS,
+    chosen,
+    group_by_run,
+    is_events,
+    is_preprocessed,
+    only,
+    task_of,
+)
 from neuroreuse.inputs.names import (
     NIFTI,
     BidsFile,
-    as_file,
     list_datatype,
     list_files,
     list_subjects,
-    normal,
 )
 from neuroreuse.inputs.runs import Run
 
 Lister = Callable[[Path], list[BidsFile]]
-# Files that differ in these are different scans. In any other entity, they are one scan twice.
-SEPARATE_SCANS = ("acq", "dir", "ce")
 
 
 def derivatives_root(folder: Path) -> Path:
     """Before version 21, fMRIPrep wrote into a subfolder of its output folder."""
-    return (
-        folder / "fmriprep"
-        if not list_subjects(folder) and (folder / "fmriprep").is_dir()
-        else folder
-    )
+    nested = folder / "fmriprep"
+    return nested if nested.is_dir() and not list_subjects(folder) else folder
 
 
 def find_subjects(config: Config, images: bool = True) -> list[str]:
@@ -58,7 +59,7 @@ def find_runs(config: Config, subject: str) -> list[Run]:
     """Every run of the config's tasks. One that cannot be used is an error, never a gap."""
     root = derivatives_root(config.derivatives_dir)
     derived = list_datatype(root / f"sub-{subject}", "func")
-    images = [f for f in _chosen(config, derived) if is_preprocessed(f)]
+    images = [f for f in chosen(config, derived) if is_preprocessed(f)]
     in_space = [f for f in images if f.entities.get("space", "func") == config.space]
     if not in_space:
         raise InputError(_why_no_images(config, root / f"sub-{subject}", derived))
@@ -72,13 +73,14 @@ def find_runs(config: Config, subject: str) -> list[Run]:
             runs.append(_join(config, name, image, root, derived, listed))
     with problems.noted():
         _require_every_run(config, subject, in_space)
+        _require_one_anatomy(config, root / f"sub-{subject}", runs)
     problems.raise_any()
     return runs
 
 
 def find_events(config: Config, subject: str) -> list[tuple[str, str, Path]]:
     """Task, run name and path of each events file, for analyses that need no images."""
-    outside_scanner = _chosen(config, list_datatype(config.bids_dir / f"sub-{subject}", "beh"))
+    outside_scanner = chosen(config, list_datatype(config.bids_dir / f"sub-{subject}", "beh"))
     runs = group_by_run(config, filter(is_events, raw_runs(config, subject) or outside_scanner))
     if not runs:
         raise InputError(
@@ -91,70 +93,8 @@ def find_events(config: Config, subject: str) -> list[tuple[str, str, Path]]:
 
 def raw_runs(config: Config, subject: str) -> list[BidsFile]:
     """The events files and raw images that show which runs a participant had."""
-    files = _chosen(config, list_datatype(config.bids_dir / f"sub-{subject}", "func"))
+    files = chosen(config, list_datatype(config.bids_dir / f"sub-{subject}", "func"))
     return [f for f in files if is_events(f) or (f.suffix == "bold" and f.extension in NIFTI)]
-
-
-def task_of(config: Config, file: BidsFile) -> str:
-    task = file.entities.get("task", "")
-    return config.rename.tasks.get(task, task)
-
-
-def group_by_run(config: Config, files: Iterable[BidsFile]) -> dict[str, list[BidsFile]]:
-    """Files by run name, in the order of sessions and run numbers."""
-    several = [
-        key for key, values in config.entities.items() if key in SEPARATE_SCANS and len(values) > 1
-    ]
-    groups = defaultdict(list)
-    for file in sorted(files, key=_order):
-        keys = [key for key in file.entities if key in ("ses", "task", "run", *several)]
-        groups["_".join(f"{key}-{file.entities[key]}" for key in keys)].append(file)
-    return groups
-
-
-def only(versions: list[BidsFile]) -> BidsFile:
-    """The one file for a purpose, or an error that names the setting that picks one."""
-    first, *others = versions
-    if not others:
-        return first
-    both = f"{first.path} and {others[0].path.name} could both be used"
-    for key in first.entities | others[0].entities:
-        values = [file.entities.get(key, "n/a") for file in (first, others[0])]
-        if values[0] != values[1]:
-            keep_both = f", or keep both as runs with [{', '.join(values)}]" * (
-                key in SEPARATE_SCANS
-            )
-            raise InputError(f"{both}. Choose with `entities: {{{key}: {values[0]}}}`{keep_both}.")
-    raise InputError(f"{both}. Move one of them away.")
-
-
-def is_chosen(config: Config, file: BidsFile) -> bool:
-    """Whether the config asks for a file's run. An entity that a file lacks doesn't rule it out."""
-    return (
-        all(
-            file.entities[key] in {normal(key, value) for value in values}
-            for key, values in config.entities.items()
-            if key in file.entities
-        )
-        and not any(file.has(as_file(Path(pattern)).entities) for pattern in config.skip_runs)
-        and task_of(config, file) in config.tasks
-    )
-
-
-def _chosen(config: Config, files: list[BidsFile]) -> list[BidsFile]:
-    return [file for file in files if is_chosen(config, file)]
-
-
-def _order(file: BidsFile) -> tuple[str, ...]:
-    return tuple(file.entities.get(key, "").rjust(32, "0") for key in ("ses", "task", "run"))
-
-
-def is_preprocessed(file: BidsFile) -> bool:
-    return file.suffix == "bold" and file.extension in NIFTI and file.has({"desc": "preproc"})
-
-
-def is_events(file: BidsFile) -> bool:
-    return file.suffix == "events" and file.extension == ".tsv"
 
 
 def _join(
@@ -233,6 +173,21 @@ def _require_every_run(config: Config, subject: str, images: list[BidsFile]) -> 
                 " `participants`."
             )
     problems.raise_any()
+
+
+def _require_one_anatomy(config: Config, folder: Path, runs: list[Run]) -> None:
+    """Sessions with their own anatomy each have their own T1w space, even on the same grid."""
+    references = [
+        f
+        for f in list_datatype(folder, "anat")
+        if f.suffix == "T1w" and f.has({"desc": "preproc", "space": None})
+    ]
+    sessions = {file.entities.get("ses") for file in references} & {run.session for run in runs}
+    if config.space == "T1w" and len(sessions) > 1:
+        raise InputError(
+            f"{folder}: each session has its own T1w space, so no decoder can pass between them. "
+            "Set `space` to a standard one, or choose a session with `entities`."
+        )
 
 
 def _why_no_images(config: Config, folder: Path, derived: list[BidsFile]) -> str:

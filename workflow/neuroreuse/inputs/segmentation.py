@@ -5,7 +5,8 @@ from pathlib import Path
 
 from neuroreuse.config.schema import Config
 from neuroreuse.errors import InputError
-from neuroreuse.inputs.manifest import derivatives_root, only
+from neuroreuse.inputs.choosing import only, preferred
+from neuroreuse.inputs.manifest import derivatives_root
 from neuroreuse.inputs.names import NIFTI, BidsFile, list_datatype, parse_entities
 from neuroreuse.inputs.runs import Run
 
@@ -25,7 +26,7 @@ def find_segmentation(config: Config, subject: str, run: Run) -> Segmentation:
     anat = list_datatype(folder, "anat")
     in_t1w = [f for f in anat if _is_aparc(f) and f.entities.get("space", "T1w") == "T1w"]
     if in_t1w and config.space == "T1w":
-        return Segmentation(_pick(in_t1w, run))
+        return Segmentation(_pick(config, in_t1w, run))
 
     bold = parse_entities(run.bold.name) | {"desc": "aparcaseg"}
     beside = [f for f in list_datatype(folder, "func") if _is_aparc(f) and f.entities == bold]
@@ -40,9 +41,9 @@ def find_segmentation(config: Config, subject: str, run: Run) -> Segmentation:
                 f"{folder}: there is no from-{source}_to-{target} transform in anat/ to bring "
                 f"aparc+aseg to the BOLD images. Copy it from fMRIPrep's output, {OWN_MASKS}."
             )
-        return _pick(found, run)
+        return _pick(config, found, run)
 
-    image = _pick(in_t1w, run) if in_t1w else _freesurfer_own(config, root, subject, run)
+    image = _pick(config, in_t1w, run) if in_t1w else _freesurfer_own(config, root, subject, run)
     steps = [] if config.space == "T1w" else [transform("T1w", config.space)]
     return Segmentation(image, tuple(steps if in_t1w else [*steps, transform("fsnative", "T1w")]))
 
@@ -51,9 +52,9 @@ def _is_aparc(file: BidsFile) -> bool:
     return file.suffix == "dseg" and file.extension in NIFTI and file.has({"desc": "aparcaseg"})
 
 
-def _pick(files: list[BidsFile], run: Run) -> Path:
+def _pick(config: Config, files: list[BidsFile], run: Run) -> Path:
     """Anatomy of the run's own session, where sessions have their own."""
-    return only([f for f in files if f.has({"ses": run.session})] or files).path
+    return only(preferred(config, [f for f in files if f.has({"ses": run.session})] or files)).path
 
 
 def _freesurfer_own(config: Config, root: Path, subject: str, run: Run) -> Path:

@@ -53,15 +53,8 @@ def _request() -> tuple[list[str], bool]:
         return ["all"], False
     arguments, _ = get_argument_parser().parse_known_args(sys.argv[1:])
     only_looks = (
-        "dryrun",
-        "dag",
-        "rulegraph",
-        "filegraph",
-        "summary",
-        "list_rules",
-        "lint",
-        "unlock",
-    )
+        "dryrun", "dag", "rulegraph", "filegraph", "summary", "list_rules", "lint", "unlock",
+    )  # fmt: skip
     return arguments.targets or ["all"], any(getattr(arguments, flag) for flag in only_looks)
 
 

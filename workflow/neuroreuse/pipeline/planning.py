@@ -9,15 +9,8 @@ from neuroreuse.errors import InputError, Problems
 from neuroreuse.files import read_json
 from neuroreuse.gem.simulate.layout import GENERATOR, Dataset, schedule
 from neuroreuse.gem.task import STOCKS
-from neuroreuse.inputs.manifest import (
-    derivatives_root,
-    find_events,
-    find_runs,
-    find_subjects,
-    is_chosen,
-    only,
-    task_of,
-)
+from neuroreuse.inputs.choosing import is_chosen, only, task_of
+from neuroreuse.inputs.manifest import derivatives_root, find_events, find_runs, find_subjects
 from neuroreuse.inputs.names import as_file, list_datatype
 from neuroreuse.inputs.segmentation import Segmentation, find_segmentation
 from neuroreuse.layout import Layout

@@ -18,17 +18,10 @@ Items = Callable[[Plan], Iterable[str]]
 Ingredients = Callable[[Plan, str], Recipe]
 WHOLE = "all"  # the item of a stage that is one job
 MAIN_STAGES = (
-    *(
-        "simulate_template",
-        "simulate_events",
-        "simulate_images",
-        "fmriprep",
-        "describe",
-        "manifest",
-    ),
-    *("masks", "preprocess", "participants", "validate", "choose", "decode", "readout"),
-    *("behaviour_tests", "recovery", "group", "report"),
-)
+    "simulate_template", "simulate_events", "simulate_images", "fmriprep", "describe", "manifest",
+    "masks", "preprocess", "participants", "validate", "choose", "decode", "readout",
+    "behaviour_tests", "recovery", "group", "report",
+)  # fmt: skip
 # The extra analyses of a study's own data, and the stage that does each participant's share.
 PER_PARTICIPANT = {
     "permutations": "permute",

@@ -11,8 +11,9 @@ from neuroreuse.config.data import Rename
 from neuroreuse.errors import InputError
 from neuroreuse.gem import preset
 from neuroreuse.gem.task import GAME
+from neuroreuse.inputs.choosing import is_events, is_preprocessed
 from neuroreuse.inputs.events import ABSENT, NUMBERS, ORIGIN, read_events
-from neuroreuse.inputs.manifest import derivatives_root, is_events, is_preprocessed
+from neuroreuse.inputs.manifest import derivatives_root
 from neuroreuse.inputs.names import NIFTI, BidsFile, list_datatype, list_subjects
 
 MAX_SHOWN = 8

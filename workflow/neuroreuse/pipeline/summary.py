@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from neuroreuse.pipeline.checks import Findings
+from neuroreuse.pipeline.examining import Findings
 from neuroreuse.pipeline.plan import Plan
 from neuroreuse.pipeline.sizes import memory_mb
 from neuroreuse.tsv import by_subject

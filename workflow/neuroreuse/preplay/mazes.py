@@ -17,9 +17,8 @@ from neuroreuse.seeds import generator
 HEIGHT, WIDTH = 18 + 2, 26 + 2  # with a wall all round
 MOVES = (-WIDTH, WIDTH, -1, 1)
 NEARBY = 5  # cells in any direction, through walls
-A, B, C, D = range(
-    4
-)  # A is trained and B, near it, is the test goal; C and D are another such pair
+# A is trained and B, near it, is the test goal. C and D are another such pair.
+A, B, C, D = range(4)
 SLACK = 0.15  # how far a length may be from the published one
 
 

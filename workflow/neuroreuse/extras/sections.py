@@ -132,7 +132,7 @@ def generalisation(results: Results) -> Section:
                 ),
                 layer("circle", "p", {"size": 10, "color": INK}, **axes),
             )
-            caveat = "Chance is not this readout's true null" * (method == "published")
+            caveat = "Chance is not this readout's true null" if method == "published" else ""
             caption = "The group's mean. Dots mark significant clusters over lags and times."
             variant = {"contrast": name, "method": method}
             figures.append(
@@ -233,7 +233,7 @@ def _multiverse(
         ),
         layer("point", "main", {"size": 110, "color": INK}, **axes),
     )
-    caveat = "Zero is not this readout's true null" * (method == "published")
+    caveat = "Zero is not this readout's true null" if method == "published" else ""
     yield Figure(
         "specifications",
         title,

@@ -136,7 +136,8 @@ def _joined(parts: Mapping[str, Runs]) -> tuple[np.ndarray, pd.DataFrame, list[S
     scans: list[Scan] = []
     tables = []
     for task, runs in parts.items():
-        offset, prefix = scans[-1].rows.stop if scans else 0, f"{task} " * (task == APPLIED)
+        offset = scans[-1].rows.stop if scans else 0
+        prefix = f"{task} " if task == APPLIED else ""
         scans += [
             replace(s, task=task, name=prefix + s.name, first_row=offset + s.first_row)
             for s in runs.scans

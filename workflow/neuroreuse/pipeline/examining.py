@@ -95,7 +95,7 @@ def _findings(scans: list[Scan], grid: Grid, sets: dict[str, TrainingSet | str])
         folds=sum(len(own.folds) for own in trained.values()),
     )
     left_out = sum(int((~scan.kept).sum()) for scan in scans)
-    remarks = [f"{left_out} volumes are scrubbed or before steady state"] * bool(left_out)
+    remarks = [f"{left_out} volumes are scrubbed or before steady state"] if left_out else []
     for name, own in sets.items():
         if isinstance(own, str):
             remarks.append(f"decoder '{name}' will be missing, as {own}")

@@ -248,9 +248,8 @@ def behaviour(plan: Plan, _: str) -> Recipe:
 
 @_stage(_once)
 def group(plan: Plan, _: str) -> Recipe:
-    files = _files(
-        plan, [plan.settings.bids_dir / "participants.tsv"] * bool(plan.settings.tests.correlations)
-    )
+    measures = [plan.settings.bids_dir / "participants.tsv"]
+    files = _files(plan, measures if plan.settings.tests.correlations else [])
     return _keys(plan, "readouts", "tests", "seed") | {"files": files, "simulated": plan.simulated}
 
 

@@ -184,5 +184,5 @@ def _quoted(text: str) -> str:
 
 def _shown(values: list[str]) -> str:
     """Users' text on one line, so that it stays inside its comment."""
-    more = f", ... ({len(values)} values)" * (len(values) > MAX_SHOWN)
+    more = f", ... ({len(values)} values)" if len(values) > MAX_SHOWN else ""
     return " ".join(", ".join(values[:MAX_SHOWN]).split()) + more

@@ -92,7 +92,7 @@ def maze_sections(
         Section(
             "Success and reuse",
             [text],
-            figures * bool(len(main)),
+            figures if len(main) else [],
             {"Percent, beside the authors'": beside, "Tests": tests},
         ),
         Section(
@@ -283,7 +283,7 @@ def scaling_section(table: pd.DataFrame) -> Section:
     data = mean_and_error(
         rows.assign(percent=100 * rows.percent), ["tested", "method", "worlds"], "percent"
     ).assign(null=100 * table.chance.mean())
-    x = number("worlds", "Training worlds", type="log", base=2, nice=False)
+    x = number("worlds", "Training worlds") | {"scale": {"type": "log", "base": 2, "nice": False}}
     tint, y = colour("method", COLOURS, data.method), number("percent", "Success (%)")
     layers = (
         layer(

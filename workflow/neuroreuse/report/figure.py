@@ -63,7 +63,7 @@ class Figure:
     def _template(self) -> Spec:
         title = {
             "text": self.title,
-            "subtitle": list(filter(None, ["Simulated data" * self.simulated, self.caveat])),
+            "subtitle": list(filter(None, [self.simulated and "Simulated data", self.caveat])),
         }
         filled = self.data.columns[self.data.notna().any()]
         layers = [

@@ -49,7 +49,8 @@ def _data(config: Config, results: Results) -> Iterator[str]:
         named.get(name) or ", ".join(STRATEGIES.get(name, [name])) for name in config.confounds
     ]
     removed = ["a linear trend", *filter(None, confounds)]
-    removed += [f"cosines below {config.high_pass} Hz"] * bool(config.high_pass)
+    if config.high_pass:
+        removed.append(f"cosines below {config.high_pass} Hz")
     yield (
         f"Each run was smoothed and masked; {_listed(removed)}"
         f" {'were' if len(removed) > 1 else 'was'} regressed out in one step, and each voxel was"
@@ -84,9 +85,8 @@ def _decoders(config: Config, results: Results) -> Iterator[str]:
             yield f"The {name} decoder could not be trained."
             continue
         per_class = own.groupby(["subject", "roi", "fold"]).trials.min().mean()
-        held_out = f"holding out one {decoder.hold_out} at a time, " * (
-            decoder.task in config.applied_tasks(name)
-        )
+        on_own_task = decoder.task in config.applied_tasks(name)
+        held_out = f"holding out one {decoder.hold_out} at a time, " if on_own_task else ""
         model = (
             f"{c.name} {c.options or ''}".strip()
             if (c := decoder.classifier)
@@ -153,10 +153,12 @@ def _clauses(readout: Readout) -> dict[str, str]:
         "events": f"was locked to {_events(readout.task, readout.events)}",
         "window": f"ran from {_span(readout.window)}",
         "average": f"was averaged over {_span(readout.average or readout.window)}",
-        "align": "started at the volume at or before each event" * (readout.align == "before"),
-        "by": f"was split by {readout.by}" * bool(readout.by),
-        "omit": f"left out classes named in {_listed(readout.omit, 'or')}" * bool(readout.omit),
-        "reference": f"was deconvolved against {readout.reference}" * bool(readout.reference),
+        "align": "started at the volume at or before each event"
+        if readout.align == "before"
+        else "",
+        "by": f"was split by {readout.by}" if readout.by else "",
+        "omit": f"left out classes named in {_listed(readout.omit, 'or')}" if readout.omit else "",
+        "reference": f"was deconvolved against {readout.reference}" if readout.reference else "",
     }
 
 
@@ -195,7 +197,7 @@ def _events(task: str, selection: Selection) -> str:
     conditions = "; ".join(
         f"{column} = {_listed(values, 'or')}" for column, values in selection.items()
     )
-    return f"{task} events" + f" ({conditions})" * bool(conditions)
+    return f"{task} events ({conditions})" if conditions else f"{task} events"
 
 
 def _span(window: tuple[float, float]) -> str:

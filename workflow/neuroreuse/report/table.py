@@ -60,7 +60,9 @@ class VerdictTable:
             for i, name in enumerate(self.qualifiers)
             if cell[name]
         ]
-        return " ".join([TICK, *["unconfirmed"] * (cell["verdict"] == "unconfirmed"), *marks])
+        if cell["verdict"] == "unconfirmed":
+            marks.insert(0, "unconfirmed")
+        return " ".join([TICK, *marks])
 
     def grid(self, method: str) -> pd.DataFrame:
         """Regions x predictions."""
@@ -97,7 +99,8 @@ class VerdictTable:
                     "verdict": cell.verdict,
                     "contrast": cell.contrast,
                     "n": spell(cell.n),
-                    "effect [95% CI]": effect and f"{effect} [{low}, {high}]" + " (bias)" * biased,
+                    "effect [95% CI]": effect
+                    and f"{effect} [{low}, {high}]" + (" (bias)" if biased else ""),
                     "d": effect and f"{cell.d:.2f}",
                     "p (Holm)": spell_p(cell.p_holm),
                     "BF": spell(cell.bf),
@@ -122,10 +125,12 @@ class VerdictTable:
         letters = [
             f"{chr(ord('a') + i)}: {words}" for i, words in enumerate(self.qualifiers.values())
         ]
-        return lines + [
-            "After a tick, + says that it also holds, and - that it does not;"
-            f" {'; '.join(letters)}."
-        ] * bool(letters)
+        if letters:
+            lines.append(
+                "After a tick, + says that it also holds, and - that it does not;"
+                f" {'; '.join(letters)}."
+            )
+        return lines
 
     def remarks(self) -> list[str]:
         """Where the methods disagree and why, and what could not be tested."""

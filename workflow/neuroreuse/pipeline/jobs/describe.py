@@ -39,7 +39,7 @@ def run(job: Job) -> None:
     versions = {"python": platform.python_version()} | {name: version(name) for name in PACKAGES}
     write_json(layout.versions, versions | {"neuroreuse code": plan.code})
     description = {
-        "Name": "neuroreuse results" + " from SIMULATED data" * plan.simulated,
+        "Name": "neuroreuse results" + (" from SIMULATED data" if plan.simulated else ""),
         "BIDSVersion": "1.10.0",
         "DatasetType": "derivative",
         "GeneratedBy": [{"Name": "neuroreuse", "Version": versions["neuroreuse"]}],

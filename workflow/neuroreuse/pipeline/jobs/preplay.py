@@ -39,7 +39,10 @@ def run(job: Job) -> None:
     for name, table in tables.items():
         source = table.method.map(lambda method: "human" if method == HUMANS else "simulated")
         write_tsv(folder / f"{name}.tsv", table.assign(data=source))
-    banner = "SIMULATED AGENTS: only rows marked as people are of people." * bool(
-        in_mazes or in_worlds
+    banner = "SIMULATED AGENTS: only rows marked as people are of people."
+    write_page(
+        layout.page("preplay"),
+        "Multitask Preplay",
+        sections,
+        banner if in_mazes or in_worlds else "",
     )
-    write_page(layout.page("preplay"), "Multitask Preplay", sections, banner)

@@ -19,7 +19,10 @@ T = TypeVar("T")
 class Section(BaseModel):
     """A part of the config, in which an unknown key is an error with a suggestion."""
 
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+    # Unvalidated, a default of 3 would come back from a saved plan as 3.0, and look like a change.
+    model_config = ConfigDict(
+        frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False, validate_default=True
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -107,7 +107,7 @@ class DecisionValues(Coordinates):
 
     @cached_property
     def _single(self) -> Self:
-        return replace(self, inverse=self.inverse.astype(np.float32))
+        return replace(self, inverse=self.inverse.astype(np.float32, copy=False))
 
     def model(self, unknowns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         weights = self.penalty(unknowns)
@@ -172,17 +172,21 @@ class Components(Coordinates):
         )
 
     def for_steps(self, curvature: np.ndarray) -> tuple[Self, type]:
-        if curvature.max() * self._squares.sum(axis=0).max() > 1e5:
+        if curvature.max() * self._longest > 1e5:
             return self, np.float64
         return self._single, np.float32
 
     @cached_property
     def _single(self) -> Self:
-        return replace(self, design=self.design.astype(np.float32))
+        return replace(self, design=self.design.astype(np.float32, copy=False))
 
     @cached_property
     def _squares(self) -> np.ndarray:
         return self.design**2
+
+    @cached_property
+    def _longest(self) -> float:
+        return self._squares.sum(axis=0).max()
 
     def model(self, unknowns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         weights = self.loadings @ unknowns[:, :-1].T

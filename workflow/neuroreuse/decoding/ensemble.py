@@ -33,12 +33,19 @@ class Ensemble:
         """Volumes x classes x subsamples."""
         if self.basis is not None:
             volumes = np.asarray(volumes, self.dtype) @ np.asarray(self.basis, self.dtype).T
-        return np.tensordot(volumes, self.weights, axes=1) + self.intercepts
+        # Volumes lie innermost in memory, where sums over a few classes are fast.
+        weights = self.weights.reshape(len(self.weights), -1).T.astype(self.dtype, copy=False)
+        values = weights @ volumes.T + self.intercepts.reshape(-1, 1).astype(self.dtype)
+        return values.reshape(*self.intercepts.shape, -1).transpose(2, 0, 1)
 
     def evidence(self, volumes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Mean probabilities and mean decision values, each volumes x classes."""
         decisions = self.decisions(volumes)
-        return probabilities(decisions) @ self.shares, decisions @ self.shares
+        scores, means = (
+            (self.shares @ own.transpose(1, 2, 0)).T
+            for own in (probabilities(decisions), decisions)
+        )
+        return scores, means
 
     def linear(self) -> Callable[[np.ndarray], np.ndarray]:
         """From volumes to mean decision values, without holding on to the training patterns."""
@@ -51,8 +58,8 @@ class Ensemble:
 def probabilities(decisions: np.ndarray) -> np.ndarray:
     """One-against-the-rest probabilities, normalised over the classes on axis 1."""
     # Shifting changes nothing where every class is this unlikely, and avoids 0 / 0.
-    shift = np.minimum(decisions.max(axis=1, keepdims=True) + 40, 0)
-    raw = 1 / (1 + np.exp(np.minimum(shift - decisions, 700)))
+    raw = np.minimum(decisions.max(axis=1, keepdims=True) + 30, 0) - decisions
+    raw = 1 / (1 + np.exp(np.minimum(raw, 80, out=raw), out=raw))
     return raw / raw.sum(axis=1, keepdims=True)
 
 
@@ -117,6 +124,10 @@ class Regressions:
         self._space: Coordinates
         if patterns.shape[1] <= len(patterns):
             self._space = Components.of_voxels(patterns)
+            if patterns.dtype == np.float32:
+                self._rounding = (
+                    np.finfo(np.float32).eps * np.vecdot(patterns, patterns).max() ** 0.5
+                )
             return
         products = trials.products[np.ix_(used, used)]
         self._space = DecisionValues.of(products) or Components.of_products(
@@ -156,6 +167,8 @@ class Regressions:
 
 def distinct_masks(masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The different subsamples, and the share of all that each stands for."""
+    if len(masks) == 1:
+        return masks, np.ones(1)
     keys = np.array([row.tobytes() for row in np.packbits(masks, axis=1)])
     _, first, counts = np.unique(keys, return_index=True, return_counts=True)
     return masks[first], counts / len(masks)

@@ -12,6 +12,7 @@ from neuroreuse.errors import ConvergenceError
 
 TOLERANCE = 2e-5  # in decision values; a probability moves by at most a quarter of that
 MAX_STEPS = 200
+ROUGH, ROUGH_STEPS = 0.02, 12  # how far single precision is trusted
 BATCH = 128  # problems whose arrays stay in the processor's cache together
 SAFE_CHANGE = 1.5  # a Newton step that moves no decision value further always lowers the loss
 
@@ -24,11 +25,22 @@ def solve(
     tolerance: float = TOLERANCE,
 ) -> np.ndarray:
     """Each problem's unknowns. ``signs`` (+1 or -1) and ``costs`` are problems x trials."""
-    batches = np.array_split(np.arange(len(signs)), -(-len(signs) // BATCH))
     solved = []
-    for batch in batches:
-        first = _first_guess(space, signs[batch], costs[batch]) if start is None else start[batch]
-        solved.append(_newton(space, signs[batch], costs[batch], first, tolerance))
+    for batch in np.array_split(np.arange(len(signs)), -(-len(signs) // BATCH)):
+        # Single precision is several times as fast, and gets most of the way.
+        rough, dtype = space.for_steps(costs[batch] / 4)
+        problems = rough, signs[batch].astype(dtype), costs[batch].astype(dtype)
+        found = _first_guess(*problems) if start is None else start[batch].astype(dtype)
+        found, left = _newton(*problems, found, max(tolerance, ROUGH), ROUGH_STEPS)
+        found = found.astype(np.float64)
+        if left or tolerance < ROUGH:
+            found, left = _newton(space, signs[batch], costs[batch], found, tolerance, MAX_STEPS)
+        if left:
+            raise ConvergenceError(
+                f"{left} logistic regressions did not converge in {MAX_STEPS} Newton steps. "
+                "Standardise the data, or lower C."
+            )
+        solved.append(found)
     return np.vstack(solved)
 
 
@@ -40,23 +52,26 @@ def _first_guess(space: Coordinates, signs: np.ndarray, costs: np.ndarray) -> np
     target = space.from_trials(costs * signs / 2)
     guess = _conjugate_gradients(space, costs / 4, target, np.full(len(signs), 0.03))
     margins, square = signs * space.decisions(guess), np.vecdot(guess, space.penalty(guess))
-    lengths = np.array([1, 1.5, 2, 3, 4, 5, 6])
-    rough = margins.astype(np.float32)
-    losses = [
-        length**2 * square / 2 + _log_loss(np.float32(length) * rough, costs) for length in lengths
-    ]
+    lengths = np.array([1, 1.5, 2, 3, 4, 5, 6], guess.dtype)
+    losses = [own**2 * square / 2 + _log_loss(own * margins, costs) for own in lengths]
     return guess * lengths[np.argmin(losses, axis=0), None]
 
 
 def _newton(
-    space: Coordinates, signs: np.ndarray, costs: np.ndarray, unknowns: np.ndarray, tolerance: float
-) -> np.ndarray:
+    space: Coordinates,
+    signs: np.ndarray,
+    costs: np.ndarray,
+    unknowns: np.ndarray,
+    tolerance: float,
+    steps: int,
+) -> tuple[np.ndarray, int]:
+    """The unknowns, and how many problems are still not solved after these steps."""
     solution = np.empty_like(unknowns)
     unsolved = np.arange(len(unknowns))
     margins = signs * space.decisions(unknowns)
     moved = np.full(len(unknowns), np.inf)
-    for _ in range(MAX_STEPS):
-        wrong = 1 / (1 + np.exp(np.minimum(margins, 60)))
+    for _ in range(steps):
+        wrong = 1 / (1 + np.exp(np.minimum(margins, 40)))
         pull = costs * wrong
         curvature = pull * (1 - wrong)
         downhill = space.from_trials(pull * signs) - space.penalty(unknowns)
@@ -65,7 +80,7 @@ def _newton(
         done = (error < tolerance) | (moved < 1e-10)
         solution[unsolved[done]] = unknowns[done]
         if done.all():
-            return solution
+            return solution, 0
         if done.any():
             state = (unsolved, unknowns, margins, signs, costs, curvature, downhill, error, moved)
             unsolved, unknowns, margins, signs, costs, curvature, downhill, error, moved = (
@@ -85,10 +100,8 @@ def _newton(
             change[far] *= length
         unknowns = unknowns + step
         margins += change
-    raise ConvergenceError(
-        f"{len(unsolved)} logistic regressions did not converge in {MAX_STEPS} Newton steps. "
-        "Standardise the data, or lower C."
-    )
+    solution[unsolved] = unknowns
+    return solution, len(unsolved)
 
 
 def _conjugate_gradients(
@@ -97,8 +110,8 @@ def _conjugate_gradients(
     """Solve ``Hessian @ step = target`` for every row, to a relative ``accuracy``."""
     # Single precision is twice as fast, and the next gradient corrects what it leaves.
     space, dtype = space.for_steps(curvature)
-    size = np.abs(target).max(axis=1, keepdims=True) + 1e-300
-    curvature, residual = curvature.astype(dtype), (target / size).astype(dtype)
+    size = np.abs(target).max(axis=1, keepdims=True) + np.finfo(target.dtype).tiny
+    curvature, residual = curvature.astype(dtype, copy=False), (target / size).astype(dtype)
     preconditioner = 1 / space.diagonal(curvature)
 
     step = np.zeros_like(residual)
@@ -131,7 +144,7 @@ def _step_length(
     costs: np.ndarray,
 ) -> np.ndarray:
     """Halve each step until it lowers the loss."""
-    length = np.ones(len(step))
+    length = np.ones(len(step), step.dtype)
     reach = np.abs(change * (costs > 0)).max(axis=1)
     if (reach <= SAFE_CHANGE).all():
         return length[:, None]

@@ -86,13 +86,19 @@ class Coding:
     def centred(self, values: np.ndarray) -> np.ndarray:
         """Over the last axis. An output that is missing is at the mean of the others."""
         flat = values.reshape(-1, values.shape[-1])
-        known = ~np.isnan(flat)
-        flat = np.where(known, flat, 0.0)
-        if not self.numeric:
-            members = (self.common > 0).astype(float).T
-            members = members.toarray() if members.shape[1] < 20 else members
-            flat -= known * ((flat @ members) / (known @ members).clip(1))[:, self.groups]
-        return flat.reshape(values.shape)
+        if (missing := np.isnan(flat)).any():
+            known, flat = ~missing, np.where(missing, 0.0, flat)
+            if not self.numeric:
+                members = self._members
+                flat -= known * ((flat @ members) / (known @ members).clip(1))[:, self.groups]
+            return flat.reshape(values.shape)
+        common = self.common.toarray() if self.common.shape[0] < 20 else self.common
+        return (flat - flat @ common.T @ common).reshape(values.shape)
+
+    @cached_property
+    def _members(self) -> np.ndarray | sparse.csc_array:
+        members = (self.common > 0).astype(float).T
+        return members.toarray() if members.shape[1] < 20 else members
 
     @property
     def _trained(self) -> pd.DataFrame:

@@ -122,12 +122,11 @@ class Estimator:
         where the classes could not be held out, or are too many.
         """
         d = self._design
-        runs = (run for fold in d.showings.folds for run in fold)
-        if len(d.classes) > MAX_CLASSES or any(
-            np.isnan(evidence.matched[run.rows][run.kept]).any() for run in runs
-        ):
+        if len(d.classes) > MAX_CLASSES:
             return None
-        matrices = self._matrices(evidence.matched) / d.coding.scale
+        if np.isnan(shown := evidence.matched.take(self._matrices.rows, axis=0)).any():
+            return None
+        matrices = self._matrices(shown) / d.coding.scale
         own = np.trace(matrices, axis1=1, axis2=2) / (len(d.classes) - d.coding.common.shape[0])
         if not d.shares_runs:
             matrices = matrices.mean(axis=0, keepdims=True)

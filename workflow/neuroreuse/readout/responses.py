@@ -65,11 +65,12 @@ class ResponseMatrices:
             weights[:, rows] = np.linalg.solve(shown[rows].T @ shown[rows] + pull, shown[rows].T)
             weights -= weights @ others @ others.T
             weights += pooled - weights @ shown @ pooled
-        self.weights = showings.coding.centred(self.weights.swapaxes(1, 2)).swapaxes(1, 2)
+        self.weights = self._centred(self.weights.swapaxes(1, 2)).swapaxes(1, 2).copy()
 
     def __call__(self, decisions: np.ndarray) -> np.ndarray:
-        """Folds x outputs x shown classes, centred both ways."""
-        return self._centred(self.weights @ decisions[self.rows]).swapaxes(1, 2)
+        """From the values in ``rows`` to folds x outputs x shown classes, centred both ways."""
+        flat = self.weights.reshape(-1, len(decisions)) @ decisions
+        return self._centred(flat.reshape(*self.weights.shape[:2], -1)).swapaxes(1, 2)
 
 
 def _shown_then(showings: Showings, events: pd.DataFrame) -> np.ndarray:

@@ -10,6 +10,7 @@ import pandas as pd
 from neuroreuse.config.schema import Config
 from neuroreuse.decoding.accuracy import accuracy
 from neuroreuse.decoding.fitting import Fitted
+from neuroreuse.decoding.solver import ROUGH
 from neuroreuse.preprocess.cleaning import clean
 from neuroreuse.readout.courses import Readings, side_by_side
 from neuroreuse.seeds import generator
@@ -23,20 +24,26 @@ from neuroreuse.subject import Fit, InMemory, Subject
 
 CLEAR_GAIN = 2.0  # a pattern's length in noise SDs, where accuracy cannot be measured
 TUNING_DRAWS = 24
-TOLERANCE = 0.02  # in decision values, whose noise is a hundred times that
+ROUNDING = 1e-5  # of z scores in single precision
 
 
 @dataclass
 class SimulatedSubject(Subject):
-    """Scenarios that differ only outside a decoder's training samples share its fits."""
+    """Scenarios that differ only outside a decoder's training samples share its fits.
 
-    trained: dict[tuple[str, bytes], list[Fitted]] = field(default_factory=dict)
+    Rough fits will do: the noise in decision values is a hundred times their tolerance.
+    """
+
+    trained: list[tuple[str, np.ndarray, list[Fitted]]] = field(default_factory=list)
 
     def train(self, fit: Fit, stream: tuple | None = None, **options: Any) -> Iterator[Fitted]:
-        key = fit.name, fit.samples.patterns(self.signals(fit)).tobytes()
-        if key not in self.trained:
-            self.trained[key] = list(super().train(fit, stream, together=True, tolerance=TOLERANCE))
-        return iter(self.trained[key])
+        patterns = fit.samples.patterns(self.signals(fit))
+        for name, theirs, fitted in self.trained:
+            if name == fit.name and np.abs(patterns - theirs).max() < ROUNDING:
+                return iter(fitted)
+        fitted = list(super().train(fit, stream, together=True, tolerance=ROUGH))
+        self.trained.append((fit.name, patterns, fitted))
+        return iter(fitted)
 
 
 class Participant:
@@ -58,7 +65,8 @@ class Participant:
         signals = np.stack([noise + own.signal(patterns, rng) for own in planted], axis=1)
         for run in subject.timelines:
             clean(signals[run.rows].reshape(run.timing.n_volumes, -1), run.basis, run.kept)
-        subject.series = InMemory({str(i): signals[:, i] for i in range(len(planted))})
+        signals = signals.swapaxes(0, 1).copy()
+        subject.series = InMemory({str(i): signals[i] for i in range(len(planted))})
         subject.trained.clear()
 
     def readings(

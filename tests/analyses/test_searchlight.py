@@ -15,14 +15,21 @@ from neuroreuse.analyses.searchlight.inference import corrected
 from neuroreuse.analyses.searchlight.mapping import effects, map_subject
 from neuroreuse.analyses.searchlight.spheres import Spheres
 from neuroreuse.data.hrf import responses
+from neuroreuse.data.images import Grid
+from neuroreuse.data.space import Space
 from neuroreuse.decoding.linear import Linear
 from neuroreuse.library.decoding import DECODER, READOUT, reading, subject_of
+from neuroreuse.simulate.designs import read_design
+from neuroreuse.simulate.scenarios import SIMILAR, calibration_scenarios
+from neuroreuse.simulate.studies import Participant
 from neuroreuse.stats.group import Group
 from neuroreuse.stats.measured import measure
-from support.running import analyse
+from support.designs import make_design
+from support.running import analyse, checked_plan
 from support.studies import AFFINE, SHAPE, edit_image, load_table, make_study
 
 EVERYONE = [np.ones(20, bool)]
+SEQUENCE = {"order": "route", "step": 0.5, "window": (0, 16), "contrasts": "order"}
 
 
 class PooledNB(ClassifierMixin, BaseEstimator):
@@ -67,7 +74,17 @@ def test_accuracy_is_nilearns_on_haxby_and_at_the_masks_edge(shared_data, classi
 
 
 @pytest.mark.parametrize("elsewhere", [False, True])
-@pytest.mark.parametrize("entry", [{"contrasts": "lure"}, {"slope": "rt"}], ids=str)
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"contrasts": "lure"},
+        {"slope": "rt"},
+        {"slope": "rt", "covariates": ["onset"], "by": "half", "levels": ["0", "1"]},
+        SEQUENCE,
+        SEQUENCE | {"slope": "rt"},
+    ],
+    ids=str,
+)
 def test_a_sphere_is_read_out_and_unmixed_as_an_roi_is(elsewhere, entry):
     """With a radius that holds every voxel, each sphere is the whole mask."""
     rng = np.random.default_rng(0)
@@ -87,6 +104,8 @@ def test_a_sphere_is_read_out_and_unmixed_as_an_roi_is(elsewhere, entry):
                         "first": first,
                         "lure": lure,
                         "rt": rng.random(32),
+                        "half": np.arange(32) // 2 % 2,
+                        "route": ["|".join(rng.permutation(list("0123"))[:3]) for _ in onsets],
                     }
                 )
             )
@@ -100,12 +119,8 @@ def test_a_sphere_is_read_out_and_unmixed_as_an_roi_is(elsewhere, entry):
     subject, _ = subject_of(
         runs, "first", 5, scanned() if elsewhere else None, {"events": {"cued": "False"}}
     )
-    keys = {
-        "roles": ["first", "lure"],
-        "events": {"cued": "True"},
-        "window": (0, 10),
-        "average": (4, 6),
-    }
+    roles = {"roles": ["first", "lure"], "window": (0, 10), "average": (4, 6)}
+    keys = {"events": {"cued": "True"}} | ({} if "order" in entry else roles)
     subject = reading(subject, keys | {"contrasts": "first"} | entry, tested=True)
     mapped = map_subject(subject, Spheres(runs.space, Settings(radius=20)))[1]
     (found,) = effects({"": mapped}, {"": np.arange(27)}, subject.config, [""])
@@ -141,6 +156,34 @@ def test_null_maps_have_a_significant_voxel_one_time_in_twenty(sides):
     assert np.mean(
         [corrected(own, sides, 200, rng)[1].min() <= 0.05 for own in maps]
     ) == pytest.approx(0.05, abs=0.025)
+
+
+@pytest.mark.slow
+def test_whole_null_studies_have_a_significant_sphere_one_time_in_twenty(tmp_path):
+    """The target comes back, and its lookalike, which is tested, does not."""
+    plan = checked_plan(make_design(tmp_path, "lookalikes", subjects=10))
+    config, subjects = plan.findings["01"].subject.config, plan.subjects
+    people = {s: Participant(read_design(config, s, plan.designs()[s]), 125, {}) for s in subjects}
+    (scenario,) = (
+        own
+        for own in calibration_scenarios(config, 0)
+        if own.name == SIMILAR and "cued.competitor" in own.predictions
+    )
+    planted = {s: [own.brain.plant(scenario)] for s, own in people.items()}
+    spheres = Spheres(Space(Grid((5, 5, 5), AFFINE), np.arange(125)), Settings(radius=4.5))
+    rows, found = dict.fromkeys(subjects, np.arange(125)), []
+    for study in range(200):
+        for s, own in people.items():
+            own.scan(planted[s], {"seen": 5}, s, study)
+        mapped = {s: map_subject(own.subject, spheres)[1] for s, own in people.items()}
+        each = effects(mapped, rows, config, subjects)
+        rng = np.random.default_rng(study)
+        found.append(
+            {e.contrast.name: corrected(e.values, e.sides, 512, rng)[1].min() < 0.05 for e in each}
+        )
+    rates = pd.DataFrame(found).mean()
+    assert rates.competitor < 0.08
+    assert rates.target > 0.9
 
 
 @pytest.mark.slow

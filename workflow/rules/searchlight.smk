@@ -9,7 +9,7 @@ rule map_spheres:
         settings=settings(
             "analyses.searchlight.jobs:map_spheres",
             "start_time",
-            version=1,
+            version=2,
             check=WIRING.check_images,
             cleaning=CONFIG.cleaning,
             images=PLAN.images,

@@ -84,7 +84,7 @@ def effects(
         for entry in entries:
             able = [s for s in included if set(entry.readouts) <= set(people[s])]
             readouts = {name: config.readouts[name] for name in entry.readouts}
-            if not able or (entry.slope and readouts[entry.readout].order):
+            if not able:
                 continue
             levels = sorted(
                 {lv for s in able for lv, _ in people[s][entry.readout].blank.cells} - {""}
@@ -102,9 +102,11 @@ def effects(
                 readings = {
                     s: {
                         (name, DECONVOLVED.name): filled(
-                            people[s][name].blank, people[s][name].values[rows[s][chunk]]
+                            people[s][name].blank,
+                            people[s][name].values[rows[s][chunk]],
+                            len(readout.roles),
                         )
-                        for name in readouts
+                        for name, readout in readouts.items()
                     }
                     for s in able
                 }

@@ -17,7 +17,7 @@ from neuroreuse.analyses.searchlight.spheres import Spheres
 from neuroreuse.data.hrf import responses
 from neuroreuse.data.images import Grid
 from neuroreuse.data.space import Space
-from neuroreuse.decoding.linear import Linear
+from neuroreuse.decoding.weights import Linear
 from neuroreuse.library.decoding import DECODER, READOUT, reading, subject_of
 from neuroreuse.simulate.designs import read_design
 from neuroreuse.simulate.scenarios import SIMILAR, calibration_scenarios

@@ -76,28 +76,32 @@ def test_weights_match_on_data_that_are_not_standardised(voxels):
 
 @pytest.mark.parametrize("C", [1e-3, 1, 1e3])
 @pytest.mark.parametrize(
-    "kind", ["strong signal", "one network", "twins", "tiny units", "rare class"]
+    "kind", ["strong signal", "one network", "twins", "tiny units", "an offset", "rare class"]
 )
-def test_awkward_data_in_large_regions(kind, C):
-    X, y = patterns(140, 900, 3)
+@pytest.mark.parametrize(("n", "voxels"), [(100, 900), (300, 320)])
+def test_awkward_data_in_large_regions(kind, C, n, voxels):
+    X, y = patterns(n + 40, voxels, 3)
     rng = np.random.default_rng(1)
     if kind == "strong signal":
-        X += rng.standard_normal((3, 900), "f4")[y]
+        X += rng.standard_normal((3, voxels), "f4")[y]
     elif kind == "one network":
-        X += 2 * np.outer(rng.standard_normal(140), rng.standard_normal(900))
+        X += 2 * np.outer(rng.standard_normal(len(X)), rng.standard_normal(voxels))
     elif kind == "twins":
         X[:10] = X[10:20] + 0.01 * X[20:30]
     elif kind == "tiny units":
         X *= 1e-3
+    elif kind == "an offset":
+        X += 10
     else:
         y[2:] = np.minimum(y[2:], 1)
         y[:2] = 2
-    ours, theirs = LogisticDecoder(C).fit(X[:100], y[:100]), converged(X[:100], y[:100], C)
+    ours, theirs = LogisticDecoder(C).fit(X[:n], y[:n]), converged(X[:n], y[:n], C)
     assert np.abs(ours.predict_proba(X) - theirs.predict_proba(X.astype(float))).max() < 1e-4
 
 
 def test_not_converging_is_an_error(monkeypatch):
     monkeypatch.setattr(solver, "MAX_STEPS", 2)
+    monkeypatch.setattr(solver, "ROUGH_STEPS", 0)
     with pytest.raises(ConvergenceError, match="did not converge"):
         LogisticDecoder().fit(*patterns(60, 100, 3))
 

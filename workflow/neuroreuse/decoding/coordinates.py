@@ -5,6 +5,7 @@ unknowns than there are trials, however many voxels there are. Arrays hold one p
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -15,6 +16,7 @@ from scipy import linalg
 # How much less a trial may vary, given all the others, than it does alone. Past this, or with
 # fewer voxels than trials, decision values are too tied to one another to serve as unknowns.
 MAX_INFLATION = 12
+STRONG = 64  # components
 
 
 class Coordinates(ABC):
@@ -47,6 +49,10 @@ class Coordinates(ABC):
     def for_steps(self, curvature: np.ndarray) -> tuple[Self, type]:
         """These coordinates in the cheapest precision that still finds a good Newton step."""
 
+    def single_tolerance(self, curvature: np.ndarray) -> float:
+        """How near the optimum single precision can be trusted to come."""
+        return 0.02
+
     @abstractmethod
     def model(self, unknowns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Weights (on trials or voxels) x problems, and intercepts."""
@@ -65,19 +71,24 @@ class DecisionValues(Coordinates):
     @classmethod
     def of(cls, products: np.ndarray) -> Self | None:
         """None where some trial is close to a blend of the others."""
+        single = products.dtype == np.float32
+        factorise, invert = linalg.get_lapack_funcs(("potrf", "potri"), [products])
         centred, mean_products = _centred(products)
         n, typical = len(products), centred.diagonal().mean()
         # Centring leaves the constant without variance. Lend it some, and take it back after.
-        factor, failed = linalg.lapack.dpotrf(centred + typical / n, lower=True, overwrite_a=True)
+        centred += typical / n
+        factor, failed = factorise(centred.T, lower=True, overwrite_a=True)
         if failed:
             return None
-        lower = linalg.lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
-        inverse = lower + np.tril(lower, -1).T - 1 / (typical * n)
-        return (
-            cls(inverse, mean_products)
-            if inverse.diagonal().max() * typical < MAX_INFLATION
-            else None
-        )
+        lower = invert(factor, lower=True, overwrite_c=True)[0]
+        inverse = np.add(lower, lower.T, dtype=np.float64)
+        inverse.flat[:: n + 1] -= lower.diagonal()
+        inverse = _centred(inverse)[0]
+        # Rounding goes with the size of the products before they were centred.
+        size = max(typical, products.diagonal().max() / 2) if single else typical
+        if inverse.diagonal().max() * size >= MAX_INFLATION:
+            return None
+        return cls(inverse, mean_products)
 
     @property
     def size(self) -> int:
@@ -105,6 +116,10 @@ class DecisionValues(Coordinates):
             return self, np.float64
         return self._single, np.float32
 
+    def single_tolerance(self, curvature: np.ndarray) -> float:
+        # Rounding gives the intercept a slight penalty, which a flat loss cannot hold against.
+        return 2e-5 * max(1, self.inverse[0, 0] / curvature.mean(axis=1).min())
+
     @cached_property
     def _single(self) -> Self:
         return replace(self, inverse=self.inverse.astype(np.float32, copy=False))
@@ -119,7 +134,7 @@ class Components(Coordinates):
     """For any data, the unknowns can be weights on principal components, and an intercept."""
 
     design: np.ndarray  # trials x (components, then ones)
-    loadings: np.ndarray  # (trials or voxels) x components
+    loadings: Callable[[np.ndarray], np.ndarray]  # from weights on them to trials' or voxels'
     centre: np.ndarray
     voxel_scale: float  # the typical size of a voxel's value
 
@@ -130,19 +145,40 @@ class Components(Coordinates):
         real = values > 10 * np.finfo(np.float64).eps * products.trace()
         lengths, vectors = np.sqrt(values[real]), vectors[:, real]
         loadings = vectors / lengths
-        return cls._of(vectors * lengths, loadings - loadings.mean(axis=0), mean_products, n_voxels)
+        loadings -= loadings.mean(axis=0)
+        return cls._of(vectors * lengths, loadings.dot, mean_products, n_voxels)
 
     @classmethod
     def of_voxels(cls, patterns: np.ndarray) -> Self:
         centre = patterns.mean(axis=0, dtype=np.float64)
         centred = patterns - centre
         _, vectors = linalg.eigh(centred.T @ centred, driver="evd")
-        return cls._of(centred @ vectors, vectors, centre, patterns.shape[1])
+        return cls._of(centred @ vectors, vectors.dot, centre, patterns.shape[1])
 
     @classmethod
-    def _of(
-        cls, scores: np.ndarray, loadings: np.ndarray, centre: np.ndarray, n_voxels: int
-    ) -> Self:
+    def of_few_problems(cls, patterns: np.ndarray) -> Self:
+        """The strongest few components, then what they leave of each voxel.
+
+        A whole decomposition would take longer than the fits that it speeds up.
+        """
+        centre, size = patterns.mean(axis=0, dtype=np.float64), patterns.shape[1]
+        design = np.ones((len(patterns), STRONG + size + 1))
+        centred = np.subtract(patterns, centre, out=design[:, STRONG:-1])
+        some = centred[:: max(1, len(centred) // (8 * STRONG))]
+        scale = float(some.std())
+        strong = linalg.qr(some.T @ (some @ some[:STRONG].T), mode="economic")[0]
+        scores = centred @ strong
+        turn = linalg.eigh(scores.T @ scores)[1]
+        strong, design[:, :STRONG] = strong @ turn, scores @ turn
+        centred -= design[:, :STRONG] @ strong.T
+
+        def weights(unknowns: np.ndarray) -> np.ndarray:
+            return (rest := unknowns[STRONG:]) + strong @ (unknowns[:STRONG] - strong.T @ rest)
+
+        return cls(design, weights, centre, scale)
+
+    @classmethod
+    def _of(cls, scores: np.ndarray, loadings: Callable, centre: np.ndarray, n_voxels: int) -> Self:
         scale = float(np.linalg.norm(scores) / np.sqrt(len(scores) * n_voxels))
         return cls(np.column_stack([scores, np.ones(len(scores))]), loadings, centre, scale)
 
@@ -172,7 +208,7 @@ class Components(Coordinates):
         )
 
     def for_steps(self, curvature: np.ndarray) -> tuple[Self, type]:
-        if curvature.max() * self._longest > 1e5:
+        if curvature.max() * self._longest > 1e6:
             return self, np.float64
         return self._single, np.float32
 
@@ -186,14 +222,17 @@ class Components(Coordinates):
 
     @cached_property
     def _longest(self) -> float:
-        return self._squares.sum(axis=0).max()
+        return np.einsum("tc,tc->c", self.design, self.design).max()
 
     def model(self, unknowns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        weights = self.loadings @ unknowns[:, :-1].T
+        weights = self.loadings(unknowns[:, :-1].T)
         return weights, unknowns[:, -1] - self.centre @ weights
 
 
 def _centred(products: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The intercept is not penalised, so removing the mean pattern changes no fit."""
-    means = products.mean(axis=0)
-    return products - means - means[:, None] + means.mean(), means
+    means = products.mean(axis=0, dtype=np.float64)
+    halves = (means - means.mean() / 2).astype(products.dtype)
+    centred = products - halves
+    centred -= halves[:, None]
+    return centred, means

@@ -1,15 +1,16 @@
 """One-against-the-rest decoders, fitted through the inner products of their trials."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from neuroreuse.decoding.coordinates import Components, Coordinates, DecisionValues
+from neuroreuse.decoding.coordinates import STRONG, Components, Coordinates, DecisionValues
 from neuroreuse.decoding.samples import MAX_TRIALS
 from neuroreuse.decoding.solver import TOLERANCE, solve
+from neuroreuse.decoding.weights import Linear
 
+FEW = 20  # dimensions for each problem, past which a decomposition does not pay
 VOXEL_CHUNK = 4096  # bounds the double-precision copy of the patterns
 
 
@@ -31,12 +32,24 @@ class Ensemble:
 
     def decisions(self, volumes: np.ndarray) -> np.ndarray:
         """Volumes x classes x subsamples."""
+        volumes, weights = np.asarray(volumes, self.dtype), self._flat
         if self.basis is not None:
-            volumes = np.asarray(volumes, self.dtype) @ np.asarray(self.basis, self.dtype).T
+            if len(weights) * (len(self.basis) + len(volumes)) < len(self.basis) * len(volumes):
+                weights = self._flat_on_voxels
+            else:
+                volumes = volumes @ np.asarray(self.basis, self.dtype).T
         # Volumes lie innermost in memory, where sums over a few classes are fast.
-        weights = self.weights.reshape(len(self.weights), -1).T.astype(self.dtype, copy=False)
-        values = weights @ volumes.T + self.intercepts.reshape(-1, 1).astype(self.dtype)
+        values = weights @ volumes.T
+        values += self.intercepts.reshape(-1, 1).astype(self.dtype)
         return values.reshape(*self.intercepts.shape, -1).transpose(2, 0, 1)
+
+    @cached_property
+    def _flat(self) -> np.ndarray:
+        return self.weights.reshape(len(self.weights), -1).T.astype(self.dtype, copy=False)
+
+    @cached_property
+    def _flat_on_voxels(self) -> np.ndarray:
+        return self._flat @ np.asarray(self.basis, self.dtype)
 
     def evidence(self, volumes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Mean probabilities and mean decision values, each volumes x classes."""
@@ -47,12 +60,12 @@ class Ensemble:
         )
         return scores, means
 
-    def linear(self) -> Callable[[np.ndarray], np.ndarray]:
+    def linear(self) -> Linear:
         """From volumes to mean decision values, without holding on to the training patterns."""
         weights, intercepts = self.weights @ self.shares, self.intercepts @ self.shares
         if self.basis is not None:
             weights = np.asarray(self.basis, self.dtype).T @ weights.astype(self.dtype)
-        return lambda volumes: volumes @ weights.astype(volumes.dtype) + intercepts
+        return Linear(weights.T, intercepts)
 
 
 def probabilities(decisions: np.ndarray) -> np.ndarray:
@@ -77,6 +90,13 @@ class Trials:
             total += chunk @ chunk.T
         return total
 
+    @cached_property
+    def rough_products(self) -> np.ndarray:
+        """In the patterns' own precision, which is enough for most."""
+        return (
+            self.patterns @ self.patterns.T if self.patterns.dtype == np.float32 else self.products
+        )
+
     def blend(self, weights: np.ndarray, used: np.ndarray) -> np.ndarray:
         """Voxels x outputs, from weights on the ``used`` trials."""
         edges = range(0, self.patterns.shape[1], VOXEL_CHUNK)
@@ -96,9 +116,10 @@ class Trials:
 
         ``labels`` are class numbers. Trials that are in no subsample never reach the solver.
         """
-        fits = Regressions(self, np.vstack(folds).sum(axis=0) > 0, n_classes, C, tolerance)
         distinct, shares = zip(*map(distinct_masks, folds), strict=True)
         sizes = [len(masks) for masks in distinct]
+        used = np.vstack(folds).sum(axis=0) > 0
+        fits = Regressions(self, used, n_classes, C, sum(sizes), tolerance)
         # Subsamples that are the same are fitted once; each starts from its fold's mean problem.
         solved = fits.solve(labels, np.array([fold.mean(axis=0) for fold in folds]))
         if max(sizes) > 1:
@@ -107,7 +128,7 @@ class Trials:
 
 
 class Regressions:
-    """Any number of one-against-the-rest fits on some of the trials."""
+    """One-against-the-rest fits on some of the trials. ``count`` is about how many will be."""
 
     def __init__(
         self,
@@ -115,27 +136,32 @@ class Regressions:
         used: np.ndarray,
         n_classes: int,
         C: float,
+        count: int,
         tolerance: float = TOLERANCE,
     ) -> None:
         self._tolerance = tolerance
         self._used, self._n_classes, self._C = used, n_classes, C
         patterns = trials.patterns if used.all() else trials.patterns[used]
-        self._basis, self._rounding = None, np.inf
+        n, voxels = patterns.shape
+        pairs = np.s_[:] if used.all() else np.ix_(used, used)
         self._space: Coordinates
-        if patterns.shape[1] <= len(patterns):
+        self._basis = None
+        if FEW * count * n_classes < min(n, voxels) > 4 * STRONG and voxels < 3 * n:
+            self._space = Components.of_few_problems(patterns)
+        elif voxels <= n:
             self._space = Components.of_voxels(patterns)
-            if patterns.dtype == np.float32:
-                self._rounding = (
-                    np.finfo(np.float32).eps * np.vecdot(patterns, patterns).max() ** 0.5
-                )
-            return
-        products = trials.products[np.ix_(used, used)]
-        self._space = DecisionValues.of(products) or Components.of_products(
-            products, patterns.shape[1]
-        )
-        self._basis = patterns
+        else:
+            self._basis, self._space = (
+                patterns,
+                DecisionValues.of(trials.rough_products[pairs])
+                or Components.of_products(trials.products[pairs], voxels),
+            )
+        self._rounding = np.inf
         if patterns.dtype == np.float32:
-            self._rounding = np.finfo(np.float32).eps * products.diagonal().max()
+            longest = np.vecdot(patterns, patterns).max()
+            self._rounding = np.finfo(np.float32).eps * longest ** (
+                0.5 if self._basis is None else 1
+            )
 
     def solve(
         self, labels: np.ndarray, masks: np.ndarray, start: np.ndarray | None = None
@@ -153,7 +179,7 @@ class Regressions:
     def ensemble(self, solved: np.ndarray, shares: np.ndarray) -> Ensemble:
         weights, intercepts = self._space.model(np.concatenate(solved.swapaxes(0, 1)))
         # Large weights that cancel, as with a high C, magnify the rounding of inner products.
-        single = self._rounding < 5 * TOLERANCE / (np.linalg.norm(weights, axis=0).max() + 1e-300)
+        single = self._rounding < 2 * TOLERANCE / (np.linalg.norm(weights, axis=0).max() + 1e-300)
         shape = (self._n_classes, len(solved))
         weights = np.ascontiguousarray(weights).reshape(-1, *shape)
         return Ensemble(

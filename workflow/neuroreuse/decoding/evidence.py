@@ -13,6 +13,7 @@ from neuroreuse.data.timelines import Timeline
 from neuroreuse.decoding.fitting import Fitted
 from neuroreuse.decoding.samples import MAX_CLASSES, OTHER_TASKS, Samples
 from neuroreuse.decoding.scaling import Rescaling
+from neuroreuse.decoding.weights import Decide, mean_of
 from neuroreuse.decoding.windows import Signals, Windows
 
 # What each model gives besides decision values, as its columns are named.
@@ -45,17 +46,17 @@ def apply(
     shape = 2 + matching, n_rows, len(samples.classes)
     values = np.full(shape, np.nan, np.float64 if few else np.float32)
     held_out = np.full((len(samples.labels), shape[2]), np.nan, values.dtype)
-    linear: list[Callable[[np.ndarray], np.ndarray]] = []
+    linear: list[Decide] = []
     rescaled = Rescaling(signals, samples.windows.runs)
     voxels, single = [], samples.windows.rows
     for fold, fit in zip(folds, fits, strict=True):
+        others = mean_of(linear) if matching and fold.name == OTHER_TASKS else None
         for rows in _stretches(fold.timelines, signals[:1].shape[1]):
             values[0, rows], values[1:, rows] = fit.evidence(volumes := signals[rows])
-            if matching and fold.name == OTHER_TASKS:
+            if others:
                 runs = [run for run in fold.timelines if rows.start <= run.first_row < rows.stop]
                 parts = np.split(volumes, [run.first_row - rows.start for run in runs[1:]])
-                volumes = np.vstack(list(map(rescaled, runs, parts)))
-                mean = sum(decide(volumes) for decide in linear) / len(linear)
+                mean = np.vstack([others(own) for own in map(rescaled, runs, parts)])
                 values[2, rows] = np.where(np.isnan(mean), values[1, rows], mean)
         for run in fold.timelines:
             values[:, run.rows][:, ~run.kept] = np.nan

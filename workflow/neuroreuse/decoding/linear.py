@@ -1,35 +1,18 @@
 """Decoders that have a closed form: templates, and ridge regression on numbers and angles."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import linalg, sparse
 
 from neuroreuse.decoding.ensemble import Trials, distinct_masks
+from neuroreuse.decoding.weights import Linear
 from neuroreuse.errors import ConvergenceError
-
-
-@dataclass(frozen=True)
-class Linear:
-    weights: np.ndarray  # outputs x voxels
-    intercepts: np.ndarray | float = 0
-
-    def decisions(self, volumes: np.ndarray) -> np.ndarray:
-        return volumes @ self.weights.T.astype(volumes.dtype, copy=False) + self.intercepts
-
-    def evidence(self, volumes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return (decisions := self.decisions(volumes)), decisions
-
-    def linear(self) -> Callable[[np.ndarray], np.ndarray]:
-        return self.decisions
 
 
 class Templates(Linear):
     """A decision value is a volume's correlation with a class, times that volume's SD."""
 
     def evidence(self, volumes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        decisions = self.decisions(volumes)
+        decisions = self(volumes)
         return decisions / volumes.std(axis=1, keepdims=True).clip(1e-12), decisions
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from neuroreuse.config.analysis import Decoder
 from neuroreuse.decoding.ensemble import Regressions, Trials, balanced_subsamples
 from neuroreuse.decoding.fitting import fit_folds
-from neuroreuse.decoding.linear import Linear
 from neuroreuse.decoding.samples import Fold, Samples, number_codes
+from neuroreuse.decoding.weights import Linear
 from neuroreuse.decoding.windows import Signals
 from neuroreuse.errors import InputError
 from neuroreuse.seeds import generator
@@ -85,7 +85,7 @@ class Relabellings:
     def _fit(self, trials: Trials, fold: Fold, masks: np.ndarray, chosen: np.ndarray) -> Decide:
         samples, decoder = self.samples, self._decoder
         if decoder.is_batched:
-            fits = Regressions(trials, fold.trials, len(samples.classes), decoder.C)
+            fits = Regressions(trials, fold.trials, len(samples.classes), decoder.C, len(masks))
             return fits.ensemble(
                 fits.solve(self.labels[chosen], masks), np.ones(len(masks))
             ).decisions

@@ -15,6 +15,7 @@ from neuroreuse.decoding.windows import Signals
 
 ORDER = 4  # of the differences, which then keep only the highest frequencies
 LEAST = 30  # differences
+IN_CACHE = 100_000  # values
 
 
 class Rescaling:
@@ -45,6 +46,9 @@ def _roughness(run: Timeline, volumes: np.ndarray) -> np.ndarray | None:
     usable = np.convolve(~run.kept, np.ones(ORDER + 1), "valid") == 0
     if usable.sum() < LEAST:
         return None
-    bends = np.diff(volumes, ORDER, axis=0)
-    bends[~usable] = 0
-    return np.einsum("tv,tv->v", bends, bends).clip(1e-6) / int(usable.sum())
+    total, step = np.zeros(volumes.shape[1], volumes.dtype), max(16, IN_CACHE // volumes.shape[1])
+    for first in range(0, len(usable), step):
+        bends = np.diff(volumes[first : first + step + ORDER], ORDER, axis=0)
+        bends[~usable[first : first + step]] = 0
+        total += np.einsum("tv,tv->v", bends, bends)
+    return total.clip(1e-6) / int(usable.sum())

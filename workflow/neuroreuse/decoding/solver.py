@@ -10,9 +10,9 @@ import numpy as np
 from neuroreuse.decoding.coordinates import Coordinates
 from neuroreuse.errors import ConvergenceError
 
-TOLERANCE = 2e-5  # in decision values; a probability moves by at most a quarter of that
+TOLERANCE = 5e-5  # in decision values; a probability moves by at most a quarter of that
 MAX_STEPS = 200
-ROUGH, ROUGH_STEPS = 0.02, 12  # how far single precision is trusted
+ROUGH_STEPS = 15  # in single precision
 BATCH = 128  # problems whose arrays stay in the processor's cache together
 SAFE_CHANGE = 1.5  # a Newton step that moves no decision value further always lowers the loss
 
@@ -27,13 +27,14 @@ def solve(
     """Each problem's unknowns. ``signs`` (+1 or -1) and ``costs`` are problems x trials."""
     solved = []
     for batch in np.array_split(np.arange(len(signs)), -(-len(signs) // BATCH)):
-        # Single precision is several times as fast, and gets most of the way.
+        # Single precision is several times as fast, and gets all or most of the way.
         rough, dtype = space.for_steps(costs[batch] / 4)
-        problems = rough, signs[batch].astype(dtype), costs[batch].astype(dtype)
-        found = _first_guess(*problems) if start is None else start[batch].astype(dtype)
-        found, left = _newton(*problems, found, max(tolerance, ROUGH), ROUGH_STEPS)
+        own_signs, own_costs = np.array([signs[batch], costs[batch]], dtype)
+        found = _first_guess(rough, own_signs, own_costs) if start is None else start[batch]
+        reach = max(tolerance, space.single_tolerance(costs[batch] / 4))
+        found, left = _newton(rough, own_signs, own_costs, found.astype(dtype), reach, ROUGH_STEPS)
         found = found.astype(np.float64)
-        if left or tolerance < ROUGH:
+        if left or tolerance < reach:
             found, left = _newton(space, signs[batch], costs[batch], found, tolerance, MAX_STEPS)
         if left:
             raise ConvergenceError(
@@ -50,7 +51,7 @@ def _first_guess(space: Coordinates, signs: np.ndarray, costs: np.ndarray) -> np
     Classes that are easily parted end with margins near 10, and plain steps gain only 1 each.
     """
     target = space.from_trials(costs * signs / 2)
-    guess = _conjugate_gradients(space, costs / 4, target, np.full(len(signs), 0.03))
+    guess = _conjugate_gradients(space, costs / 4, target, np.full(len(signs), 0.03))[0]
     margins, square = signs * space.decisions(guess), np.vecdot(guess, space.penalty(guess))
     lengths = np.array([1, 1.5, 2, 3, 4, 5, 6], guess.dtype)
     losses = [own**2 * square / 2 + _log_loss(own * margins, costs) for own in lengths]
@@ -68,13 +69,13 @@ def _newton(
     """The unknowns, and how many problems are still not solved after these steps."""
     solution = np.empty_like(unknowns)
     unsolved = np.arange(len(unknowns))
-    margins = signs * space.decisions(unknowns)
+    margins, penalty = signs * space.decisions(unknowns), space.penalty(unknowns)
     moved = np.full(len(unknowns), np.inf)
     for _ in range(steps):
         wrong = 1 / (1 + np.exp(np.minimum(margins, 40)))
         pull = costs * wrong
         curvature = pull * (1 - wrong)
-        downhill = space.from_trials(pull * signs) - space.penalty(unknowns)
+        downhill = space.from_trials(pull * signs) - penalty
         error = space.error(downhill, curvature)
         # On data in large units, rounding keeps the error high after the steps have vanished.
         done = (error < tolerance) | (moved < 1e-10)
@@ -82,23 +83,26 @@ def _newton(
         if done.all():
             return solution, 0
         if done.any():
-            state = (unsolved, unknowns, margins, signs, costs, curvature, downhill, error, moved)
-            unsolved, unknowns, margins, signs, costs, curvature, downhill, error, moved = (
-                a[~done] for a in state
+            unsolved, unknowns, margins, penalty, signs, costs = (
+                own[~done] for own in (unsolved, unknowns, margins, penalty, signs, costs)
+            )
+            curvature, downhill, error, moved = (
+                own[~done] for own in (curvature, downhill, error, moved)
             )
 
         # Solve no more exactly than Newton's own error, or the tolerance, can repay.
         accuracy = np.clip(np.maximum(0.1 * moved, 0.3 * tolerance / error), 0.003, 0.1)
-        step = _conjugate_gradients(space, curvature, downhill, accuracy)
+        step, bend = _conjugate_gradients(space, curvature, downhill, accuracy)
         change = signs * space.decisions(step)
         moved = np.abs(change).max(axis=1)
         if (far := np.flatnonzero(moved > SAFE_CHANGE)).size:
             length = _step_length(
-                space, unknowns[far], step[far], margins[far], change[far], costs[far]
+                *(own[far] for own in (unknowns, step, bend, margins, change, costs))
             )
-            step[far] *= length
-            change[far] *= length
+            for own in (step, bend, change):
+                own[far] *= length
         unknowns = unknowns + step
+        penalty = penalty + bend if bend.dtype == penalty.dtype else space.penalty(unknowns)
         margins += change
     solution[unsolved] = unknowns
     return solution, len(unsolved)
@@ -106,15 +110,18 @@ def _newton(
 
 def _conjugate_gradients(
     space: Coordinates, curvature: np.ndarray, target: np.ndarray, accuracy: np.ndarray
-) -> np.ndarray:
-    """Solve ``Hessian @ step = target`` for every row, to a relative ``accuracy``."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Solve ``Hessian @ step = target`` for every row, to a relative ``accuracy``.
+
+    The step comes with its ``penalty``, in the precision that was used.
+    """
     # Single precision is twice as fast, and the next gradient corrects what it leaves.
     space, dtype = space.for_steps(curvature)
     size = np.abs(target).max(axis=1, keepdims=True) + np.finfo(target.dtype).tiny
     curvature, residual = curvature.astype(dtype, copy=False), (target / size).astype(dtype)
     preconditioner = 1 / space.diagonal(curvature)
 
-    step = np.zeros_like(residual)
+    step, bend = np.zeros_like(residual), np.zeros_like(residual)
     direction = residual * preconditioner
     left = np.vecdot(residual, direction)
     enough = left * accuracy**2
@@ -122,23 +129,25 @@ def _conjugate_gradients(
         going = left > enough
         if not going.any():
             break
-        product = space.penalty(direction)
-        product += space.from_trials(curvature * space.decisions(direction))
+        product = space.from_trials(curvature * space.decisions(direction))
+        product += (own := space.penalty(direction))
         length = _ratio(left, np.vecdot(direction, product), going)
         step += length * direction
+        own *= length
+        bend += own
         product *= length
         residual -= product
         scaled = residual * preconditioner
         left, before = np.vecdot(residual, scaled), left
         direction *= _ratio(left, before, going)
         direction += scaled
-    return step * size
+    return step * size, (bend * size).astype(dtype, copy=False)
 
 
 def _step_length(
-    space: Coordinates,
     unknowns: np.ndarray,
     step: np.ndarray,
+    bend: np.ndarray,
     margins: np.ndarray,
     change: np.ndarray,
     costs: np.ndarray,
@@ -148,7 +157,6 @@ def _step_length(
     reach = np.abs(change * (costs > 0)).max(axis=1)
     if (reach <= SAFE_CHANGE).all():
         return length[:, None]
-    bend = space.penalty(step)
     slope, square = np.vecdot(unknowns, bend), np.vecdot(step, bend)
     before = _log_loss(margins, costs)
     while True:

@@ -15,6 +15,7 @@ from neuroreuse.decoding.samples import Samples, find_samples
 from neuroreuse.decoding.windows import Signals
 from neuroreuse.errors import InputError
 
+TOLERANCE = 1e-3  # in decision values. A score is a mean of thousands, and moves by under 1e-4
 OWN_EVENTS = "own"  # the locking whose scores decide; the others are for comparison
 SCORE_COLUMNS = ["decoder", "locking", "roi", "lag", "fwhm", "score", "chance"]
 SETTING_COLUMNS = ["subject", "decoder", "roi", "lag", "fwhm", "chosen_from"]
@@ -63,7 +64,9 @@ def _score(
     signals: Signals, samples: Samples, masks: list[np.ndarray], rows: np.ndarray, decoder: Decoder
 ) -> float:
     found, shown, trials = [], [], Trials(samples.patterns(signals))
-    fits = fit_folds(trials, samples, masks, decoder, together=len(masks[0]) <= 25)
+    fits = fit_folds(
+        trials, samples, masks, decoder, together=len(masks[0]) <= 25, tolerance=TOLERANCE
+    )
     for fold, fit in zip(samples.folds, fits, strict=True):
         trial, step = np.nonzero((rows >= 0) & ~fold.trials[:, None])
         if len(trial):

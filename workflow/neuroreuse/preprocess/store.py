@@ -1,7 +1,6 @@
 """A participant's cleaned ROI time courses on disk. docs/outputs.md describes the format."""
 
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from io import BytesIO
@@ -48,14 +47,14 @@ class Store:
         runs: Sequence[tuple[Timeline, Source]],
         rois: Mapping[str, Space],
         smoothings: Sequence[float],
-        threads: int,
+        share: Callable[..., Iterable[np.ndarray]],
     ) -> None:
         """Preprocess every run, holding one a thread in memory."""
         extract = Extractor(Space.union(rois.values()), smoothings)
         columns = {roi: space.within(extract.space) for roi, space in rois.items()}
         timelines = [timeline for timeline, _ in runs]
 
-        with ExitStack() as stack, ThreadPoolExecutor(threads) as pool:
+        with ExitStack() as stack:
             arrays = {
                 (roi, fwhm): _ArrayFile(
                     stack.enter_context(replacing(self.files.array(roi, fwhm))),
@@ -78,7 +77,7 @@ class Store:
                     array.put(timeline.first_row, signals[fwhm].take(columns[roi], axis=1))
                 return usable
 
-            usable = np.all(list(pool.map(add, *zip(*runs, strict=True))), axis=0)
+            usable = np.all(list(share(add, *zip(*runs, strict=True))), axis=0)
             voxels = pd.concat(
                 pd.DataFrame(np.transpose(space.indices), columns=list("ijk")).assign(
                     roi=roi, usable=usable[columns[roi]]

@@ -10,7 +10,6 @@ import pandas as pd
 from neuroreuse.config.schema import Config
 from neuroreuse.decoding.accuracy import accuracy
 from neuroreuse.decoding.fitting import Fitted
-from neuroreuse.decoding.solver import ROUGH
 from neuroreuse.preprocess.cleaning import clean
 from neuroreuse.readout.courses import Readings, side_by_side
 from neuroreuse.seeds import generator
@@ -24,15 +23,13 @@ from neuroreuse.subject import Fit, InMemory, Subject
 
 CLEAR_GAIN = 2.0  # a pattern's length in noise SDs, where accuracy cannot be measured
 TUNING_DRAWS = 24
+TOLERANCE = 0.02  # in decision values, whose noise is a hundred times that
 ROUNDING = 1e-5  # of z scores in single precision
 
 
 @dataclass
 class SimulatedSubject(Subject):
-    """Scenarios that differ only outside a decoder's training samples share its fits.
-
-    Rough fits will do: the noise in decision values is a hundred times their tolerance.
-    """
+    """Scenarios that differ only outside a decoder's training samples share its fits."""
 
     trained: list[tuple[str, np.ndarray, list[Fitted]]] = field(default_factory=list)
 
@@ -41,7 +38,7 @@ class SimulatedSubject(Subject):
         for name, theirs, fitted in self.trained:
             if name == fit.name and np.abs(patterns - theirs).max() < ROUNDING:
                 return iter(fitted)
-        fitted = list(super().train(fit, stream, together=True, tolerance=ROUGH))
+        fitted = list(super().train(fit, stream, together=True, tolerance=TOLERANCE))
         self.trained.append((fit.name, patterns, fitted))
         return iter(fitted)
 

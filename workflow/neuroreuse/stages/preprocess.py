@@ -18,5 +18,5 @@ def fill(store: Store, job: Job, cleaning: Cleaning, smoothings: Sequence[float]
     runs = open_runs(job.images().runs, cleaning, job.config.start_time, problems := Problems())
     problems.raise_any()
     rois = {roi: read_space(job.files.mask(roi), runs[0][1].grid) for roi in job.get("regions")}
-    store.write(runs, rois, smoothings, job.threads)
+    store.write(runs, rois, smoothings, job.map)
     return store

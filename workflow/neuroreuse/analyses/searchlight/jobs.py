@@ -70,7 +70,7 @@ def map_spheres(job: Job) -> None:
         runs,
         {ROI: space},
         sorted({subject.settled(name, ROI)[1] for name in config.decoders}),
-        job.threads,
+        job.map,
     )
     space = space[store.usable(ROI)]
     accuracies, mapped = map_subject(subject, Spheres(space, settings))

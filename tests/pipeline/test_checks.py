@@ -342,7 +342,8 @@ def test_resources_follow_the_data(study):
     plan = checked_plan(study.config)
     small, full = plan.findings["01"].size, Size()
     stored = analyse(study.config).layout.subject("01").store.array("box", 4).stat().st_size
-    assert (small.grid_voxels, small.disk_bytes) == (np.prod(SHAPE), pytest.approx(stored, abs=200))
+    assert small.grid_voxels == np.prod(SHAPE)
+    assert small.disk_bytes(1) - small.disk_bytes(0) == pytest.approx(stored, abs=200)
     for stage in ("preprocess", "decode"):
         assert small.memory_mb(stage) < full.memory_mb(stage) < full.memory_mb(stage, threads=4)
         assert small.minutes(stage) < full.minutes(stage)

@@ -4,6 +4,7 @@ import os
 import shutil
 import time
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
@@ -11,7 +12,7 @@ from neuroreuse.cli import app
 from neuroreuse.resources import PACKAGE
 from support.copies import copy_of_the_code
 from support.running import dates_of, jobs_of, results_of, snakemake
-from support.studies import Study, edit_image, make_study
+from support.studies import CLASSES, SHAPE, Study, edit_image, load_table, make_study
 
 pytestmark = pytest.mark.xdist_group("rerunning")
 TUNED = {"decoders__seen__lag": [4, 6], "decoders__seen__validation": {"window": [4, 8]}}
@@ -190,3 +191,38 @@ def test_a_fault_stops_the_workflow_before_any_job_and_without_a_traceback(study
     assert "Did you mean 'seed'" in done.text
     assert "Traceback" not in done.text
     assert not study.out.exists()
+
+
+@pytest.mark.slow
+def test_only_the_chosen_smoothing_is_kept_and_another_is_made_again_if_needed(tmp_path):
+    study = make_study(tmp_path / "bids", subjects=["01", "02"])
+    study.set(decoders__seen__fwhm=[0, 8], decoders__seen__validation={"window": [4, 8]})
+
+    def kept():
+        return {path.name[4:6]: path.name.split("_")[2] for path in study.out.rglob("*.npy")}
+
+    snakemake(study.config, "group")
+    assert kept() == {"01": "fwhm-0", "02": "fwhm-0"}
+    assert len(list(study.out.rglob("*.npy"))) == 2
+    assert not jobs_of(snakemake(study.config, "group"))
+
+    # Newcomers whose patterns are flat, and whose noise only smoothing can remove.
+    rng = np.random.default_rng(0)
+    for subject in ("03", "04"):
+        study.add_subject(subject, size=0)
+        for run in (1, 2, 3):
+            events = load_table(study.events(run, subject))
+            during = np.abs(2.0 * np.arange(90) - events.onset.to_numpy()[:, None] - 6) <= 2
+            waves = np.cos(np.indices(SHAPE) / 2)[events.trial_type.map(CLASSES.index)]
+            rough = 3000 * np.diff(rng.standard_normal((12, 13, 11, 90)), 6, axis=0)[:, :7, :5]
+            signal = 200 * np.tensordot(waves, during, (0, 0))
+            edit_image(study.bold(run, subject), lambda _, own=signal + rough / 30: own)
+    assert jobs_of(snakemake(study.config, "group"))["preprocess"] == 2
+    assert kept()["01"] == "fwhm-8"
+    assert results_of(study.out) == afresh(study, "group")
+
+    jobs = jobs_of(snakemake(study.set(decoders__seen__validation__window=[4, 6]).config, "group"))
+    assert (jobs["validate"], jobs["preprocess"]) == (4, 0)
+    assert len(list(study.out.rglob("*.npy"))) == 4
+    next(study.out.rglob("*.npy")).unlink()
+    assert jobs_of(snakemake(study.config, "--dry-run"))["preprocess"] == 1

@@ -26,7 +26,7 @@ DATA = 9000 + 40 * RNG.standard_normal((*SHAPE, N)) + 30 * CONFOUNDS[:, 0] + np.
 
 @pytest.fixture(autouse=True)
 def _small_chunks(monkeypatch):
-    monkeypatch.setattr(images, "CHUNK_BYTES", 7 * 4 * np.prod(SHAPE))
+    monkeypatch.setattr(images, "CHUNK_VALUES", 1)
 
 
 def extract(path, kept=None, high_pass=None, confounds=CONFOUNDS):

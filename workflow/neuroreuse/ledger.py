@@ -34,7 +34,7 @@ class Ledger:
         self._marks.setdefault(path, set()).add(mark := _mark(draft))
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self.path.open("a") as file:
-            file.write(json.dumps([str(path.relative_to(self._root)), mark]) + "\n")
+            file.write(self._line(path, mark))
 
     def write(self, path: Path, text: str) -> None:
         """Write a small file, unless it says this already."""
@@ -59,10 +59,22 @@ class Ledger:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.write_text("")
 
+    def remove(self, paths: Iterable[Path]) -> None:
+        """Remove some of the files, which the job is then complete without."""
+        for path in filter(self._wrote, paths):
+            path.unlink()
+            del self._marks[path]
+        lines = (self._line(path, mark) for path, own in self._marks.items() for mark in own)
+        (draft := self.path.with_suffix(".draft")).write_text("".join(lines))
+        draft.replace(self.path)
+
     def discard(self) -> None:
         """Remove the files, and the settings that they were made from."""
         self._settings.unlink(missing_ok=True)
         self.remove_files()
+
+    def _line(self, path: Path, mark: str) -> str:
+        return json.dumps([str(path.relative_to(self._root)), mark]) + "\n"
 
     def _wrote(self, path: Path) -> bool:
         return path in self._marks and path.is_file() and _mark(path) in self._marks[path]

@@ -27,12 +27,13 @@ if CONFIG.tuned:
             JOB
 
     rule choose:
-        """Pick each participant's lag and smoothing from the others' scores."""
+        """Pick each participant's lag and smoothing from the others' scores, and drop the rest."""
         input:
             settings=settings(
                 "stages.choose:choose",
                 version=1,
                 pool={name: decoder.validation.pool for name, decoder in CONFIG.tuned.items()},
+                incidental={"fixed_smoothings": CONFIG.fixed_smoothings},
                 **SAMPLE,
             ),
             scores=everyones(rules.validate.output),

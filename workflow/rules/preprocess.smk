@@ -5,7 +5,9 @@ rule preprocess:
         images=found(PLAN.images),
         masks=rules.masks.output.masks,
     output:
-        series=[EACH.store.array(roi, fwhm) for roi in CONFIG.rois for fwhm in CONFIG.smoothings],
+        series=[
+            EACH.store.array(roi, fwhm) for roi in CONFIG.rois for fwhm in CONFIG.fixed_smoothings
+        ],
         regressors=EACH.store.regressors,
         tables=[EACH.store.volumes, EACH.store.voxels],
     log:

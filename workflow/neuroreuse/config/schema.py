@@ -94,6 +94,17 @@ class Config(Cleaning):
         return sorted({fwhm for decoder in self.decoders.values() for fwhm in decoder.fwhm})
 
     @property
+    def fixed_smoothings(self) -> list[float]:
+        """Those that are used whatever validation finds."""
+        return sorted({own.fwhm[0] for own in self.decoders.values() if len(own.fwhm) == 1})
+
+    @property
+    def kept_smoothings(self) -> int:
+        """The most that an ROI can end up with."""
+        chosen = sum(len(own.fwhm) > 1 for own in self.decoders.values())
+        return min(len(self.fixed_smoothings) + chosen, len(self.smoothings))
+
+    @property
     def tuned(self) -> dict[str, Decoder]:
         return {name: decoder for name, decoder in self.decoders.items() if decoder.is_tuned}
 

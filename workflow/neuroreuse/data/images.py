@@ -20,7 +20,8 @@ from neuroreuse.errors import InputError
 
 MAX_VOXELS = 50_000_000
 MAX_VOLUMES = 20_000
-CHUNK_BYTES = 32 * 2**20
+# Sparse products want many volumes at once, and the processor's cache wants few values.
+CHUNK_VALUES, LEAST_CHUNK, MOST_CHUNK = 4_200_000, 8, 32
 DAMAGE: tuple[Any, ...] = (
     EOFError,
     OSError,
@@ -170,18 +171,17 @@ class Bold:
     def chunks(self, voxels: np.ndarray) -> Iterator[np.ndarray]:
         """Scaled values of ``voxels`` (flat, x fastest), as volumes x voxels, some at a time."""
         stored = self._stored
-        size = int(np.prod(self.grid.shape))
-        count = max(1, CHUNK_BYTES // (size * stored.dtype.itemsize))
+        size = int(np.prod(self.grid.shape)) * stored.dtype.itemsize
+        count = int(np.clip(CHUNK_VALUES // len(voxels) // 8 * 8, LEAST_CHUNK, MOST_CHUNK))
         opener: Any = igzip.open if self.path.suffix == ".gz" else open
-        volume = np.empty(size, stored.dtype)
         with reading(self.path), opener(self.path, "rb") as file:
             file.read(stored.offset)
             for first in range(0, self.n_volumes, count):
                 chunk = np.empty((min(count, self.n_volumes - first), len(voxels)), stored.dtype)
                 for row in chunk:
-                    if file.readinto(volume.view(np.uint8)) < volume.nbytes:
+                    if len(volume := file.read(size)) < size:
                         raise EOFError("it ends before its last volume")
-                    volume.take(voxels, out=row, mode="clip")
+                    np.frombuffer(volume, stored.dtype).take(voxels, out=row, mode="clip")
                 scaled = (stored.slope, stored.inter) != (1, 0)
                 yield chunk * np.float64(stored.slope) + stored.inter if scaled else chunk
             file.read(1)  # reaching the end verifies the checksum

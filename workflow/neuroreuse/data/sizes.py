@@ -32,10 +32,10 @@ class Size:
     smoothings: int = 3
     participants: int = 38
 
-    @property
-    def disk_bytes(self) -> float:
-        """The time series, beside which all else is small."""
-        return 4.0 * self.volumes * sum(self.roi_voxels) * self.smoothings
+    def disk_bytes(self, smoothings: int) -> float:
+        """The time series, and the tables of evidence beside them."""
+        tables = 50 * self.classes * len(self.roi_voxels)
+        return self.volumes * (4.0 * sum(self.roi_voxels) * smoothings + tables)
 
     def memory_mb(self, work: str, threads: int = 1) -> int:
         largest, run, every = max(self.roi_voxels), self.longest_run, sum(self.roi_voxels)
@@ -59,7 +59,8 @@ class Size:
             "searchlight": 1500 * MB + threads * 3 * run * self.grid_voxels,
             "tables": 700 * MB + 12 * MB * self.participants,
         }
-        return round(HEADROOM * (BASE_MB + data[work] / MB))
+        again = data["preprocess"] * self._may_preprocess(work)
+        return round(HEADROOM * (BASE_MB + max(data[work], again) / MB))
 
     def require_memory(self, subject: str) -> None:
         """Refuse at once what this machine would run out of memory on, perhaps hours later."""
@@ -86,4 +87,11 @@ class Size:
             "searchlight": self.volumes * self.grid_voxels / 2e7,
             "image": self.volumes * self.grid_voxels / 5e7,
         }
-        return round(10 + SLOW_NODE * repeats * seconds.get(work, 60 + 2 * self.participants) / 60)
+        own = repeats * seconds.get(work, 60 + 2 * self.participants)
+        return round(
+            10 + SLOW_NODE * (own + seconds["preprocess"] * self._may_preprocess(work)) / 60
+        )
+
+    def _may_preprocess(self, work: str) -> bool:
+        """A job that needs a smoothing which was not kept makes it again."""
+        return self.smoothings > 1 and work in ("validate", "decode")

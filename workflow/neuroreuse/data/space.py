@@ -29,7 +29,8 @@ class Space:
     @classmethod
     def union(cls, spaces: Iterable["Space"]) -> Self:
         spaces = list(spaces)
-        return cls(spaces[0].grid, np.unique(np.concatenate([s.voxels for s in spaces])))
+        counts = np.bincount(np.concatenate([s.voxels for s in spaces]))
+        return cls(spaces[0].grid, np.flatnonzero(counts > 0))
 
     def __len__(self) -> int:
         return len(self.voxels)

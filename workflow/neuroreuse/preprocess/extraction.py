@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from neuroreuse.data.images import LoadedBold
+from neuroreuse.data.images import LEAST_CHUNK, LoadedBold
 from neuroreuse.data.space import Space
 from neuroreuse.data.surfaces import Source
 from neuroreuse.preprocess.cleaning import clean
@@ -54,7 +54,7 @@ class Extractor:
             volumes = slice(first, first + len(chunk))
             if first == 0:
                 # Detrending removes the baseline anyway; doing so early keeps float32 exact.
-                baseline = chunk[-1].astype(np.result_type(chunk, np.float32))
+                baseline = chunk[:LEAST_CHUNK][-1].astype(np.result_type(chunk, np.float32))
             with np.errstate(invalid="ignore"):
                 values = np.asarray((chunk - baseline).T, np.float32, order="C")
                 newly = ~np.isfinite(values @ np.ones(len(chunk), np.float32)) & ~broken
@@ -62,8 +62,11 @@ class Extractor:
             broken |= newly
             values[broken] = 0
             for fwhm, smooth in self._smoothers.items():
-                signals[fwhm][volumes] = smooth(values.take(self._rows[fwhm], axis=0)).T
-            if len(own := chunk.take(self._own, axis=1)[kept[volumes]]):
+                rows = self._rows[fwhm]
+                whole = fwhm and len(rows) == len(values)  # what is smoothed is in order
+                sources = values if whole else values.take(rows, axis=0)
+                signals[fwhm][volumes] = smooth(sources).T
+            if not varies.all() and len(own := chunk.take(self._own, axis=1)[kept[volumes]]):
                 reference = own[0] if reference is None else reference
                 varies |= (own != reference).any(axis=0)
             first += len(chunk)

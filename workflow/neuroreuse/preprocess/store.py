@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from io import BytesIO
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +19,11 @@ from neuroreuse.files import replacing, write_bytes
 from neuroreuse.layout import StoreFiles
 from neuroreuse.preprocess.extraction import Extractor
 from neuroreuse.tsv import read_tsv, write_tsv
+
+Array = tuple[str, float]  # an ROI at a smoothing
+Runs = Sequence[tuple[Timeline, Source]]
+Share = Callable[..., Iterable[np.ndarray]]  # a `map`, which may use threads
+IN_CACHE = 250_000  # values
 
 
 class Store:
@@ -42,27 +49,40 @@ class Store:
     def signals(self, roi: str, fwhm: float) -> "StoredSignals":
         return StoredSignals(self.files.array(roi, fwhm), self.usable(roi))
 
-    def write(
-        self,
-        runs: Sequence[tuple[Timeline, Source]],
-        rois: Mapping[str, Space],
-        smoothings: Sequence[float],
-        share: Callable[..., Iterable[np.ndarray]],
-    ) -> None:
-        """Preprocess every run, holding one a thread in memory."""
-        extract = Extractor(Space.union(rois.values()), smoothings)
-        columns = {roi: space.within(extract.space) for roi, space in rois.items()}
-        timelines = [timeline for timeline, _ in runs]
+    def missing(self, arrays: Iterable[Array]) -> list[Array]:
+        return [own for own in dict.fromkeys(arrays) if not self.files.array(*own).exists()]
 
+    def write(
+        self, runs: Runs, rois: Mapping[str, Space], smoothings: Sequence[float], share: Share
+    ) -> None:
+        """Every ROI at every smoothing, and the tables that describe them."""
+        usable = self.write_arrays(runs, rois, list(product(rois, smoothings)), share)
+        voxels = pd.concat(
+            pd.DataFrame(np.transpose(space.indices), columns=list("ijk")).assign(
+                roi=roi, usable=usable[roi]
+            )
+            for roi, space in rois.items()
+        )
+        write_tsv(self.files.voxels, voxels[["roi", "i", "j", "k", "usable"]])
+        write_tsv(self.files.volumes, volume_table([timeline for timeline, _ in runs]))
+        bases: dict[str, Any] = {timeline.name: timeline.basis for timeline, _ in runs}
+        np.savez(content := BytesIO(), allow_pickle=False, **bases)
+        write_bytes(self.files.regressors, content.getvalue())
+
+    def write_arrays(
+        self, runs: Runs, rois: Mapping[str, Space], wanted: Sequence[Array], share: Share
+    ) -> dict[str, np.ndarray]:
+        """Preprocess every run, holding one a thread in memory. Returns the usable voxels."""
+        extract = Extractor(Space.union(rois.values()), dict.fromkeys(f for _, f in wanted))
+        columns = {roi: space.within(extract.space) for roi, space in rois.items()}
         with ExitStack() as stack:
             arrays = {
                 (roi, fwhm): _ArrayFile(
                     stack.enter_context(replacing(self.files.array(roi, fwhm))),
-                    timelines[-1].rows.stop,
-                    len(own),
+                    runs[-1][0].rows.stop,
+                    len(columns[roi]),
                 )
-                for roi, own in columns.items()
-                for fwhm in smoothings
+                for roi, fwhm in wanted
             }
 
             def add(timeline: Timeline, bold: Source) -> np.ndarray:
@@ -74,29 +94,16 @@ class Store:
                             " that the run covers the ROI, or list it in `skip_runs`."
                         )
                 for (roi, fwhm), array in arrays.items():
-                    array.put(timeline.first_row, signals[fwhm].take(columns[roi], axis=1))
+                    array.put(timeline.first_row, signals[fwhm], columns[roi])
                 return usable
 
             usable = np.all(list(share(add, *zip(*runs, strict=True))), axis=0)
-            voxels = pd.concat(
-                pd.DataFrame(np.transpose(space.indices), columns=list("ijk")).assign(
-                    roi=roi, usable=usable[columns[roi]]
-                )
-                for roi, space in rois.items()
-            )
-            for roi in sorted(set(rois) - set(voxels.roi[voxels.usable])):
+            for roi in sorted(roi for roi, own in columns.items() if not usable[own].any()):
                 raise InputError(
                     f"{runs[0][1].path.parent}: no voxel of ROI '{roi}' has data in every run. List"
                     " the runs that miss it in `skip_runs`."
                 )
-
-        write_tsv(self.files.voxels, voxels[["roi", "i", "j", "k", "usable"]])
-        write_tsv(self.files.volumes, volume_table(timelines))
-        bases = BytesIO()
-        np.savez(
-            bases, allow_pickle=False, **{timeline.name: timeline.basis for timeline in timelines}
-        )
-        write_bytes(self.files.regressors, bases.getvalue())
+        return {roi: usable[own] for roi, own in columns.items()}
 
 
 class StoredSignals:
@@ -127,7 +134,9 @@ class _ArrayFile:
             np.lib.format.write_array_header_1_0(file, header)
             self._offset = file.tell()
 
-    def put(self, first_row: int, values: np.ndarray) -> None:
+    def put(self, first_row: int, values: np.ndarray, columns: np.ndarray) -> None:
+        step = max(1, IN_CACHE // len(columns))
         with self._path.open("r+b") as file:
-            file.seek(self._offset + first_row * values.strides[0])
-            file.write(values.data)
+            file.seek(self._offset + first_row * len(columns) * values.itemsize)
+            for first in range(0, len(values), step):
+                file.write(values[first : first + step].take(columns, axis=1, mode="clip").data)

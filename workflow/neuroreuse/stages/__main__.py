@@ -6,7 +6,6 @@ import resource
 import shutil
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -14,8 +13,6 @@ from threadpoolctl import threadpool_limits
 
 from neuroreuse import files
 from neuroreuse.errors import InputError, NeuroreuseError
-from neuroreuse.layout import Layout
-from neuroreuse.ledger import Ledger
 from neuroreuse.locks import hold
 
 
@@ -30,11 +27,14 @@ def main(settings: Path, threads: int) -> None:
     work = resolve_name(f"neuroreuse.{job.function}")
     gc.freeze()
     gc.enable()
-    ledger = Ledger(job.layout, job.stage, job.item)
-    ledger.remove_files()
-    files.guards.append(
-        _guard(job.layout, job.scratch, ledger, lambda: _identity(settings) == version)
-    )
+
+    def guard(draft: Path, path: Path) -> None:
+        if _identity(settings) != version:
+            raise InputError(f"{job.layout.root}: a newer run has taken over from this job's.")
+        job.enter(draft, path)
+
+    job.ledger.remove_files()
+    files.guards.append(guard)
     try:
         # Threads share out whole runs or ROIs, so no result depends on how many there are.
         with threadpool_limits(1):
@@ -47,19 +47,6 @@ def main(settings: Path, threads: int) -> None:
     seconds = time.monotonic() - started
     print(f"neuroreuse: {job.stage} {job.item} took {seconds:.1f} s and {megabytes:.0f} MB")
     gc.freeze()
-
-
-def _guard(
-    layout: Layout, scratch: Path, ledger: Ledger, is_current: Callable[[], bool]
-) -> Callable[[Path, Path], None]:
-    def guard(draft: Path, path: Path) -> None:
-        if not is_current():
-            raise InputError(f"{layout.root}: a newer run has taken over from this job's.")
-        if not path.is_relative_to(scratch):
-            ledger.require_ours([path])
-            ledger.enter(draft, path)
-
-    return guard
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

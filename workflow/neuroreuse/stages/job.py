@@ -18,8 +18,11 @@ from neuroreuse.data.runs import EventsFile, Inputs
 from neuroreuse.errors import Problems
 from neuroreuse.files import read_json
 from neuroreuse.layout import Layout, SubjectFiles
+from neuroreuse.ledger import Ledger
 from neuroreuse.readout.courses import Readings, read_readings
 from neuroreuse.tsv import by_subject, read_tsv, write_tsv
+
+PREPROCESS = "preprocess"
 
 
 class Job:
@@ -50,6 +53,18 @@ class Job:
     def scratch(self) -> Path:
         """A folder of the job's own, which is removed when it ends."""
         return self.layout.settings(self.stage, self.item).with_suffix(".scratch")
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.layout, self.stage, self.item)
+
+    def enter(self, draft: Path, path: Path) -> None:
+        """Claim a file that is about to be written. Time series outlive a job that remakes them."""
+        if not path.is_relative_to(self.scratch):
+            is_series = path.parent == self.files.store.folder and self.stage != PREPROCESS
+            ledger = Ledger(self.layout, PREPROCESS, self.item) if is_series else self.ledger
+            ledger.require_ours([path])
+            ledger.enter(draft, path)
 
     def map(self, work: Callable[..., Any], *arguments: Iterable[Any]) -> list[Any]:
         """Share out independent work among the job's threads."""

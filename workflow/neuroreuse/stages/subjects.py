@@ -1,6 +1,7 @@
 """A job's participant, with their time series on disk."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from neuroreuse.data.timelines import Timeline
 from neuroreuse.preprocess.store import Store
@@ -14,12 +15,22 @@ def open_subject(
 ) -> Subject:
     """With ``chosen``, it knows the lag and smoothing that validation chose for it.
 
-    A store that is yet to be written needs its ``runs``.
+    Another ``store`` is the caller's to fill, and needs its ``runs`` until then.
     """
-    store, choices = store or Store(job.files.store), None
+    series, choices, decoders = store or Store(job.files.store), None, job.config.decoders
     if chosen and job.config.tuned:
         table = read_tsv(job.layout.group("settings"))
         choices = table[table.subject == job.item].set_index(["decoder", "roi"])
-    return Subject(
-        job.item, job.config, runs or store.timelines, job.events(), store, choices, job.map
+    subject = Subject(
+        job.item, job.config, runs or series.timelines, job.events(), series, choices, job.map
     )
+    arrays = (
+        (roi, fwhm)
+        for name, roi in product(decoders, [] if store else series.rois)
+        for fwhm in ([subject.settled(name, roi)[1]] if chosen else decoders[name].fwhm)
+    )
+    if missing := series.missing(arrays):
+        from neuroreuse.stages.preprocess import restore  # slow to import, and seldom needed
+
+        restore(series, job, missing)
+    return subject

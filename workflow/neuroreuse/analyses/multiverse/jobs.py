@@ -32,7 +32,7 @@ def respecify(job: Job) -> None:
     for number in range(options.counts["confounds"]):
         confounds = options.value("confounds", number, next(iter(entries.values())))
         store = Store(job.files.store)
-        if confounds is not None or not set(smoothings) <= set(job.get("smoothings")):
+        if confounds is not None or store.missing(product(store.rois, smoothings)):
             other = (
                 cleaning
                 if confounds is None

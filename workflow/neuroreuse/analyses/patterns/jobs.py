@@ -19,7 +19,7 @@ from neuroreuse.tsv import by_subject, write_tsv
 
 def map_patterns(job: Job) -> None:
     files, store, bold = job.files, Store(job.files.store), open_bold(job.images().runs[0])
-    subject, background, rows = open_subject(job, store), bold.first_volume(), []
+    subject, background, rows = open_subject(job), bold.first_volume(), []
     for name in job.config.read_decoders:
         if isinstance(fits := subject.fits(name), str):
             continue

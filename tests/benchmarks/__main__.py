@@ -15,6 +15,7 @@ NAMES = (
     "participant",
     "planning",
     "scaling",
+    "sizes",
     "stages",
     "analyses",
     "models",

@@ -83,7 +83,7 @@ def test_unmixing_recovers_shares_and_holds_its_rate_with_noisy_matrices(competi
 
 @pytest.mark.parametrize(
     ("similarity", "competitor", "doubted"),
-    [(0.5, 0.03, True), (0.5, 0.2, False), (0, 0.03, False)],
+    [(0.5, 0.03, True), (0.5, 0.3, False), (0, 0.03, False)],
 )
 def test_only_a_small_effect_beside_a_large_leak_is_doubted(similarity, competitor, doubted):
     rng, true = np.random.default_rng(0), np.array([[1, similarity], [similarity, 1]])

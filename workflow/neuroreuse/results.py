@@ -88,7 +88,7 @@ class Results:
     @cached_property
     def config(self) -> dict[str, Any]:
         """Every setting of the run, defaults included."""
-        return yaml.safe_load(read_text(self.layout.config))
+        return yaml.load(read_text(self.layout.config), yaml.CSafeLoader)
 
     @cached_property
     def versions(self) -> dict[str, str]:

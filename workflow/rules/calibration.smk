@@ -53,7 +53,7 @@ rule calibrate:
 rule calibration:
     """Count the ticks under each rival cause, and say what the design rules out."""
     input:
-        settings=settings("analyses.calibration.jobs:calibration", version=2, **CALIBRATION),
+        settings=settings("analyses.calibration.jobs:calibration", version=3, **CALIBRATION),
         noise=rules.calibration_noise.output,
         parts=expand(rules.calibrate.output, item=list(CALIBRATION["slots"])),
     output:

@@ -13,7 +13,7 @@ if CONFIG.tuned:
                 **EVENTS,
             ),
             events=found(PLAN.events),
-            series=rules.preprocess.output,
+            series=SERIES,
         output:
             EACH.table("validation"),
         log:
@@ -65,7 +65,7 @@ rule decode:
             **EVENTS,
         ),
         events=found(PLAN.events),
-        series=rules.preprocess.output,
+        series=SERIES,
         choices=CHOICES,
     output:
         evidence=[

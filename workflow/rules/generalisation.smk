@@ -9,7 +9,7 @@ rule generalise:
             **BEHIND_TABLE,
         ),
         events=found(PLAN.events),
-        series=rules.preprocess.output,
+        series=SERIES,
         choices=CHOICES,
         runs=RESULTS.group("runs"),
     output:

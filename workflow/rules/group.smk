@@ -16,7 +16,7 @@ rule relabel:
             **EVENTS,
         ),
         events=found(PLAN.events),
-        series=rules.preprocess.output,
+        series=SERIES,
         choices=CHOICES,
     output:
         EACH.table("nulls"),
@@ -40,7 +40,7 @@ rule group:
             "readouts",
             "tests",
             "seed",
-            version=4,
+            version=5,
             regions=list(CONFIG.rois),
             participants_table=MEASURES,
             alone=ALONE,

@@ -22,3 +22,7 @@ rule masks:
         **needs("masks"),
     shell:
         JOB
+
+
+# One file stands for them all, since Snakemake spends a millisecond on each input of each job.
+MASKS = rules.masks.output.picture

@@ -10,10 +10,10 @@ rule respecify:
             **BEHIND_TABLE | CONFIG.behind_table(qualifiers=True),
         ),
         events=found(PLAN.events),
-        series=rules.preprocess.output,
+        series=SERIES,
         choices=CHOICES,
         images=found(PLAN.images),
-        masks=rules.masks.output.masks,
+        masks=MASKS,
     output:
         RESULTS.part("multiverse", "{subject}", "npz"),
     log:
@@ -32,7 +32,7 @@ rule sum_multiverse:
     input:
         settings=settings(
             "analyses.multiverse.jobs:sum_multiverse",
-            version=2,
+            version=3,
             multiverse=CONFIG.multiverse,
             cleaning=CONFIG.cleaning,
             regions=list(CONFIG.rois),

@@ -10,9 +10,9 @@ rule map_patterns:
             **BEHIND_TABLE,
         ),
         events=found(PLAN.events),
-        series=rules.preprocess.output,
+        series=SERIES,
         choices=CHOICES,
-        masks=rules.masks.output.masks,
+        masks=MASKS,
     output:
         RESULTS.part("patterns", "{subject}"),
     log:

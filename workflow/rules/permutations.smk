@@ -10,7 +10,7 @@ rule permute:
             **GROUPS,
         ),
         events=found(PLAN.events),
-        series=rules.preprocess.output,
+        series=SERIES,
         choices=CHOICES,
     output:
         RESULTS.part("permutations", "{subject}"),

@@ -55,7 +55,7 @@ rule power:
     input:
         settings=settings(
             "analyses.power.jobs:power",
-            version=2,
+            version=3,
             samples=CONFIG.power.participants,
             n_rois=CONFIG.power.rois or len(CONFIG.rois) or 1,
             **POWER,

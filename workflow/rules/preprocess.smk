@@ -3,7 +3,7 @@ rule preprocess:
     input:
         settings=settings("stages.preprocess:preprocess", version=2, **PREPROCESSING),
         images=found(PLAN.images),
-        masks=rules.masks.output.masks,
+        masks=MASKS,
     output:
         series=[
             EACH.store.array(roi, fwhm) for roi in CONFIG.rois for fwhm in CONFIG.fixed_smoothings
@@ -19,6 +19,10 @@ rule preprocess:
         **needs("preprocess"),
     shell:
         JOB
+
+
+# Its tables stand for the arrays, of which there may be hundreds and only some are kept.
+SERIES = rules.preprocess.output.tables
 
 
 rule participants:

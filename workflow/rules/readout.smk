@@ -15,7 +15,7 @@ rule readout:
         ),
         events=found(PLAN.events),
         evidence=rules.decode.output,
-        series=rules.preprocess.output,
+        series=SERIES,
         choices=CHOICES,
     output:
         probabilities=[

@@ -12,7 +12,7 @@ rule measure_rest:
             **EVENTS,
         ),
         events=found(PLAN.events),
-        series=rules.preprocess.output,
+        series=SERIES,
         choices=CHOICES,
     output:
         RESULTS.part("rest", "{subject}"),

@@ -43,7 +43,7 @@ rule sum_searchlight:
             "analyses.searchlight.jobs:sum_searchlight",
             "space",
             "seed",
-            version=1,
+            version=2,
             images=lambda _: {subject: PLAN.anatomy(subject) for subject in SUBJECTS},
             **SEARCHLIGHT,
             **SAMPLE,

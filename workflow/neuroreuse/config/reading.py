@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Hashable, Mapping
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -39,9 +41,15 @@ _TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"^(null|
 _TextLoader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"^<<$"), None)
 
 
+@lru_cache(8)
+def _parsed(text: str) -> Any:
+    """A run reads its config several times, and one of hundreds of ROIs takes a second."""
+    return yaml.load(text, _TextLoader)
+
+
 def parse_yaml(text: str, source: object) -> Any:
     try:
-        return yaml.load(text, _TextLoader)
+        return deepcopy(_parsed(text))
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(

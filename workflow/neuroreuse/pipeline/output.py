@@ -66,8 +66,12 @@ def provenance(plan: Plan, analyses: list[str]) -> dict[Path, str]:
         "Seed": config.seed,
     }
     return {
-        layout.config: yaml.safe_dump(
-            json.loads(resolved), sort_keys=False, default_flow_style=None, allow_unicode=True
+        layout.config: yaml.dump(
+            json.loads(resolved),
+            Dumper=yaml.CSafeDumper,
+            sort_keys=False,
+            default_flow_style=None,
+            allow_unicode=True,
         ),
         layout.versions: json.dumps(versions(), indent=2) + "\n",
         layout.description: json.dumps(description, indent=2) + "\n",

@@ -41,10 +41,15 @@ class Store:
 
     @property
     def rois(self) -> list[str]:
-        return list(self.voxels.roi.unique())
+        return list(self._usable)
 
     def usable(self, roi: str) -> np.ndarray:
-        return self.voxels.usable[self.voxels.roi == roi].to_numpy(bool)
+        return self._usable[roi]
+
+    @cached_property
+    def _usable(self) -> dict[str, np.ndarray]:
+        each = self.voxels.groupby("roi", sort=False).usable
+        return {str(roi): own.to_numpy(bool) for roi, own in each}
 
     def signals(self, roi: str, fwhm: float) -> "StoredSignals":
         return StoredSignals(self.files.array(roi, fwhm), self.usable(roi))
@@ -110,11 +115,13 @@ class StoredSignals:
     """Volumes x usable voxels, read on demand."""
 
     def __init__(self, path: Path, usable: np.ndarray) -> None:
-        self._path, self._usable = path, usable
+        self._path, self._usable, stored = path, usable, np.load(path, mmap_mode="r")
+        self._rows, self._offset = len(stored), stored.offset
 
     def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
         # Mapping the file anew each time lets go of the pages that earlier reads touched.
-        values = np.asarray(np.load(self._path, mmap_mode="r")[rows])
+        shape = (self._rows, len(self._usable))
+        values = np.asarray(np.memmap(self._path, "<f4", "r", self._offset, shape))[rows]
         return values if self._usable.all() else values.compress(self._usable, axis=1)
 
     def columns(self, chosen: np.ndarray) -> "StoredSignals":

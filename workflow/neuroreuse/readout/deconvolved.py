@@ -60,29 +60,26 @@ class Estimator:
 
     def values(self, evidence: Sequence[Evidence]) -> np.ndarray:
         """Units x cells x times."""
-        d, values = (
-            self._design,
-            np.zeros((len(evidence), len(self.cells), len(self._design.times))),
-        )
+        d, size = self._design, len(self.cells) * len(self._design.times)
         if not self._regression.reports:
-            return values
-        if values[0].size * evidence[0].matched[self._rows].size > MAX_WEIGHTS:
-            coefficients = self._regression.coefficients(self._prepared(evidence))
-            return np.moveaxis(self._reports[:, :-1] @ coefficients, 2, 0)
+            return np.zeros((len(evidence), len(self.cells), len(d.times)))
+        if size * evidence[0].matched[self._rows].size > MAX_WEIGHTS:
+            return self._fitted(self._prepared(evidence))
         decisions = np.array([own.matched[self._rows] for own in evidence])
         if np.isnan(decisions).any():
             decisions = d.coding.centred(decisions)
         return np.tensordot(decisions, self.weights, axes=([1, 2], [2, 3])) / d.coding.scale
 
-    def deviations(self, evidence: Sequence[Evidence]) -> np.ndarray:
-        """Units x events x roles x times: how each trial departs from its cell."""
+    def with_trials(self, evidence: Sequence[Evidence]) -> tuple[np.ndarray, np.ndarray]:
+        """Those, and units x events x roles x times: how each trial departs from its cell."""
         d = self._design
         found = np.full((len(evidence), len(d.rows), len(d.roles.kept), len(d.times)), np.nan, "f4")
-        if self._regression.reports:
-            residuals = self._regression.residuals(self._prepared(evidence))
-            reported = [i for i, role in enumerate(d.roles.kept) if role != d.readout.reference]
-            found[:, :, reported] = self._overlap.deviations(residuals)[:, :, : len(reported)]
-        return found
+        if not self._regression.reports:
+            return self.values(evidence), found
+        residuals = self._regression.residuals(prepared := self._prepared(evidence))
+        reported = [i for i, role in enumerate(d.roles.kept) if role != d.readout.reference]
+        found[:, :, reported] = self._overlap.deviations(residuals)[:, :, : len(reported)]
+        return self._fitted(prepared), found
 
     def value_weights(self, times: np.ndarray, trials: np.ndarray | None = None) -> np.ndarray:
         """Cells x volumes x outputs: a weighted sum over times, as weights on decision values.
@@ -131,6 +128,9 @@ class Estimator:
         if not d.shares_runs:
             matrices = matrices.mean(axis=0, keepdims=True)
         return np.tensordot(self._exposure, matrices, axes=3), with_error(own)
+
+    def _fitted(self, prepared: np.ndarray) -> np.ndarray:
+        return np.moveaxis(self._reports[:, :-1] @ self._regression.coefficients(prepared), 2, 0)
 
     def _prepared(self, evidence: Sequence[Evidence]) -> np.ndarray:
         decisions = np.array([own.matched[: self._rows.stop] for own in evidence])

@@ -28,7 +28,11 @@ class Estimator:
 
     def values(self, evidence: Sequence[Evidence]) -> np.ndarray:
         """Units x cells x times."""
-        trials = self.deviations(evidence)
+        return self.with_trials(evidence)[0]
+
+    def with_trials(self, evidence: Sequence[Evidence]) -> tuple[np.ndarray, np.ndarray]:
+        """Those, and units x events x roles x times: each trial's value."""
+        trials = self._trials(evidence)
         levels = np.array(list(self._design.roles.levels.values()), float).reshape(
             -1, trials.shape[1]
         )
@@ -36,10 +40,9 @@ class Estimator:
             np.tensordot(own, levels, (1, 1)) for own in (np.nan_to_num(trials), ~np.isnan(trials))
         )
         means = np.moveaxis(sums / np.where(counts, counts, np.nan), 3, 1)
-        return means.reshape(len(evidence), len(self.cells), trials.shape[-1])
+        return means.reshape(len(evidence), len(self.cells), trials.shape[-1]), trials
 
-    def deviations(self, evidence: Sequence[Evidence]) -> np.ndarray:
-        """Units x events x roles x times: each trial's value. Their mean is taken off later."""
+    def _trials(self, evidence: Sequence[Evidence]) -> np.ndarray:
         d = self._design
         if d.roles.orders:
             return self._ordered(evidence, d.roles.kept[ORDER])

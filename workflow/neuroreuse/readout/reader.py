@@ -72,12 +72,14 @@ class Reader:
         """The same, with the values of this evidence."""
         estimator, step = self.estimators[method], max(1, AT_ONCE // evidence[0].matched.size)
         parts = [evidence[first : first + step] for first in range(0, len(evidence), step)]
-        values = np.concatenate([estimator.values(part) for part in parts])
+        if courses.trials:
+            each, trials = zip(*map(estimator.with_trials, parts), strict=True)
+            courses = replace(courses, deviations=np.concatenate(trials, dtype="f4"))
+        else:
+            each = tuple(map(estimator.values, parts))
+        values = np.concatenate(each)
         values[:, [bool(note) for note in courses.notes]] = np.nan
-        if not courses.trials:
-            return replace(courses, values=values)
-        deviations = np.concatenate([estimator.deviations(part) for part in parts], dtype="f4")
-        return replace(courses, values=values, deviations=deviations)
+        return replace(courses, values=values)
 
     @cached_property
     def _about_orders(self) -> dict[str, Any]:

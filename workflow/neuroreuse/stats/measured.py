@@ -32,7 +32,7 @@ RESIDUE = (
     "similar classes may explain this: it is small beside what leaks in from another role, and"
     " that is removed only nearly"
 )
-LEFT_OVER = 0.25  # of a leak. Unmixing leaves up to a third of this under a strong decoder
+LEFT_OVER = 0.5  # of a leak. Under a strong decoder, unmixing can be off by half of this
 STRENGTH = (
     "how well the decoder works may explain this: it could not be allowed for, as it was not shown"
     " to work on held-out runs"

@@ -1,7 +1,7 @@
 """Maximum-likelihood fits of the agents to a participant's test choices."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
@@ -34,6 +34,8 @@ class Choices:
     known: Knowledge
     cities: np.ndarray
     blocks: np.ndarray
+    # Each agent's chances at the starting points, which replays of the same trials share.
+    on_grid: dict[Agent, np.ndarray] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(cls, blocks: Sequence[Block]) -> "Choices":
@@ -63,12 +65,19 @@ class Likelihood:
     def __init__(self, agent: Agent, choices: Choices) -> None:
         self.agent, self.choices = agent, choices
         self._starts = np.array(list(product(GRID, repeat=len(agent.parameters))))
-        self._at_starts = np.array([self(point) for point in self._starts])
+        if agent not in choices.on_grid:
+            choices.on_grid[agent] = np.array([self._chances(point) for point in self._starts])
+        self._at_starts = self._logs(choices.on_grid[agent])
 
     def __call__(self, point: np.ndarray) -> np.ndarray:
-        chances = self.agent.probabilities(self.choices.known, **self.parameters(point))
-        chosen = chances[np.arange(len(chances)), self.choices.cities]
-        return np.log((1 - SLIPS) * chosen + SLIPS / chances.shape[1])
+        return self._logs(self._chances(point))
+
+    def _chances(self, point: np.ndarray) -> np.ndarray:
+        return self.agent.probabilities(self.choices.known, **self.parameters(point))
+
+    def _logs(self, chances: np.ndarray) -> np.ndarray:
+        chosen = chances[..., np.arange(len(self.choices.cities)), self.choices.cities]
+        return np.log((1 - SLIPS) * chosen + SLIPS / chances.shape[-1])
 
     def parameters(self, point: np.ndarray) -> dict[str, float]:
         """Parameters that cannot be zero are searched on a log scale."""

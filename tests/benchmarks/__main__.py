@@ -16,6 +16,7 @@ NAMES = (
     "planning",
     "scaling",
     "sizes",
+    "features",
     "stages",
     "analyses",
     "models",

@@ -31,6 +31,7 @@ rule report:
         RESULTS.log("report", WHOLE),
     benchmark:
         RESULTS.benchmark("report", WHOLE)
+    threads: 2
     resources:
         **needs(),
     shell:

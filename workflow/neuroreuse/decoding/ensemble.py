@@ -120,10 +120,12 @@ class Trials:
         sizes = [len(masks) for masks in distinct]
         used = np.vstack(folds).sum(axis=0) > 0
         fits = Regressions(self, used, n_classes, C, sum(sizes), tolerance)
-        # Subsamples that are the same are fitted once; each starts from its fold's mean problem.
-        solved = fits.solve(labels, np.array([fold.mean(axis=0) for fold in folds]))
-        if max(sizes) > 1:
-            solved = fits.solve(labels, np.vstack(distinct), np.repeat(solved, sizes, axis=0))
+        # Subsamples that are the same are fitted once. Many start from their fold's mean problem.
+        start = None
+        if max(sizes) > 3:
+            means = np.array([fold.mean(axis=0) for fold in folds])
+            start = np.repeat(fits.solve(labels, means), sizes, axis=0)
+        solved = fits.solve(labels, np.vstack(distinct), start)
         return list(map(fits.ensemble, np.split(solved, np.cumsum(sizes)[:-1]), shares))
 
 

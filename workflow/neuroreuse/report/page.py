@@ -1,7 +1,7 @@
 """report.html: one file that holds its data, its scripts and its styles."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -93,6 +93,7 @@ def write_page(
     sections: Sequence[Section],
     banner: str,
     panels: Mapping[str, str] | None = None,
+    share: Callable[..., Iterable] = map,
 ) -> None:
     """Write the page, and each figure's files in ``figures/`` beside it.
 
@@ -100,8 +101,11 @@ def write_page(
     """
     sections = [s for s in sections if s.figures or s.tables or s.listing or s.text or s.people]
     figures = [figure for section in sections for figure in section.figures]
-    for figure in figures:
+
+    def save(figure: Figure) -> None:
         figure.save(*(path.parent / "figures" / f"{figure.name}.{kind}" for kind in FORMATS))
+
+    list(share(save, figures))
     index = [(f.name, (panels or {}).get(f.name, ""), f.title, f.about) for f in figures]
     table = pd.DataFrame(index, columns=["name", "paper", "title", "caption"])
     write_tsv(path.parent / "figures" / "index.tsv", table, any(f.simulated for f in figures))

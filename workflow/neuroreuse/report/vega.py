@@ -4,6 +4,7 @@ It runs in QuickJS. V8 reserves more address space than a cluster's `ulimit -v` 
 """
 
 import json
+import threading
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -25,11 +26,13 @@ vega.textMetrics.width = (item, text) => Math.min(
 var drawn, failure;
 function draw(spec) {
   drawn = failure = null;
+  vega.resetSVGDefIds();
   const compiled = vegaLite.compile(JSON.parse(spec)).spec;
   const view = new vega.View(vega.parse(compiled), {renderer: "none"});
   view.toSVG().then(svg => drawn = svg, error => failure = String(error));
 }
 """
+_own = threading.local()  # an engine belongs to the thread that made it
 
 
 def script(names: tuple[str, ...] = ("vega", "vega-lite", "vega-embed")) -> str:
@@ -37,7 +40,9 @@ def script(names: tuple[str, ...] = ("vega", "vega-lite", "vega-embed")) -> str:
 
 
 def to_svg(spec: Mapping[str, Any]) -> str:
-    engine = _engine()
+    if not hasattr(_own, "engine"):
+        _own.engine = _engine()
+    engine = _own.engine
     engine.get("draw")(json.dumps(spec))
     while engine.execute_pending_job():
         pass
@@ -46,7 +51,6 @@ def to_svg(spec: Mapping[str, Any]) -> str:
     return svg
 
 
-@cache
 def _engine() -> Any:
     engine, font = quickjs.Context(), ImageFont.load_default(100)  # Helvetica is 8% wider
     engine.add_callable("widthOf", cache(lambda text: font.getlength(text) / 92))

@@ -22,6 +22,5 @@ def report(job: Job) -> None:
     write_text(layout.group("methods", "txt"), "\n\n".join(methods_text(settings, results)) + "\n")
     study = registry.study(settings.study)
     title = study.title or f"Decoding in {settings.bids_dir.name}"
-    write_page(
-        layout.report, title, report_sections(results), SIMULATED * results.simulated, study.panels
-    )
+    banner = SIMULATED * results.simulated
+    write_page(layout.report, title, report_sections(results), banner, study.panels, job.map)

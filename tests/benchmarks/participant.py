@@ -100,7 +100,7 @@ def rows(folder):
     plan = checked_plan(config)
     store = Store(plan.layout.subject("01").store)
     make_runs_distinct(store)
-    after, second = timed(lambda: snakemake(config, cores=1))
+    after, second = timed(lambda: snakemake(config, "--until", "readout", cores=1))
     seconds = before + after
     participant = open_subject(Job(plan.layout.settings("decode", "01"), 1))
     baseline = script_preprocessing(plan, store) + script_decoding(participant, store)
@@ -112,5 +112,8 @@ def rows(folder):
         disagreement(participant, store),
         f"{disk / 1e9:.1f} GB on disk",
     )
-    for stage, ((own_seconds, megabytes),) in job_costs(first.text + second.text).items():
+    # The script has nothing like these: a lone participant's 999 refits, the report, the spheres.
+    third = snakemake(config, "searchlight", cores=1)
+    costs = job_costs(first.text + second.text + third.text)
+    for stage, ((own_seconds, megabytes),) in costs.items():
         yield Row(f"... {stage}", own_seconds, note=f"{megabytes} MB")

@@ -93,9 +93,8 @@ class Trials:
     @cached_property
     def rough_products(self) -> np.ndarray:
         """In the patterns' own precision, which is enough for most."""
-        return (
-            self.patterns @ self.patterns.T if self.patterns.dtype == np.float32 else self.products
-        )
+        single = self.patterns.dtype == np.float32
+        return self.patterns @ self.patterns.T if single else self.products
 
     def blend(self, weights: np.ndarray, used: np.ndarray) -> np.ndarray:
         """Voxels x outputs, from weights on the ``used`` trials."""
@@ -144,26 +143,20 @@ class Regressions:
         self._tolerance = tolerance
         self._used, self._n_classes, self._C = used, n_classes, C
         patterns = trials.patterns if used.all() else trials.patterns[used]
-        n, voxels = patterns.shape
-        pairs = np.s_[:] if used.all() else np.ix_(used, used)
+        (n, voxels), self._basis = patterns.shape, None
         self._space: Coordinates
-        self._basis = None
-        if FEW * count * n_classes < min(n, voxels) > 4 * STRONG and voxels < 3 * n:
+        if min(n, voxels) > max(FEW * count * n_classes, 4 * STRONG) and voxels < 3 * n:
             self._space = Components.of_few_problems(patterns)
         elif voxels <= n:
             self._space = Components.of_voxels(patterns)
         else:
-            self._basis, self._space = (
-                patterns,
-                DecisionValues.of(trials.rough_products[pairs])
-                or Components.of_products(trials.products[pairs], voxels),
-            )
-        self._rounding = np.inf
+            pairs, self._basis = np.s_[:] if used.all() else np.ix_(used, used), patterns
+            direct = DecisionValues.of(trials.rough_products[pairs])
+            self._space = direct or Components.of_products(trials.products[pairs], voxels)
+        self._rounding = np.inf  # of a decision value in single precision, for weights of length 1
         if patterns.dtype == np.float32:
-            longest = np.vecdot(patterns, patterns).max()
-            self._rounding = np.finfo(np.float32).eps * longest ** (
-                0.5 if self._basis is None else 1
-            )
+            length = np.vecdot(patterns, patterns).max() ** 0.5
+            self._rounding = np.finfo(np.float32).eps * length ** (1 if self._basis is None else 2)
 
     def solve(
         self, labels: np.ndarray, masks: np.ndarray, start: np.ndarray | None = None

@@ -72,7 +72,7 @@ def _newton(
     margins, penalty = signs * space.decisions(unknowns), space.penalty(unknowns)
     moved = np.full(len(unknowns), np.inf)
     for _ in range(steps):
-        wrong = 1 / (1 + np.exp(np.minimum(margins, 40)))
+        wrong = 1 / (1 + np.exp(np.minimum(margins, 60)))
         pull = costs * wrong
         curvature = pull * (1 - wrong)
         downhill = space.from_trials(pull * signs) - penalty

@@ -19,6 +19,7 @@ from neuroreuse.pipeline.settings import load_settings, parse_overrides, read_la
 from neuroreuse.resources import DEMO_CONFIG
 
 CACHE = Path(".snakemake", "neuroreuse")  # nothing in it is a result, or vouches for one
+CONSIDERED = 24  # waiting jobs, in a round of scheduling
 
 
 def launch(workflow: Any, config: Mapping[str, Any]) -> tuple[Plan, Path]:
@@ -55,6 +56,19 @@ def launch(workflow: Any, config: Mapping[str, Any]) -> tuple[Plan, Path]:
 def stands_alone(workflow: Any) -> bool:
     """Whether ours is the Snakefile that was started, and not part of a lab's own."""
     return len(workflow.included_stack) == 1
+
+
+def calm_scheduler(workflow: Any) -> None:
+    """Keep Snakemake from taking a core for itself, unless the user has set these options.
+
+    Under its default rate limit, which no run of ours reaches, each finished job adds one more
+    round of scheduling a second. And each round looks at every input of every waiting job.
+    """
+    scheduling, resources = workflow.scheduling_settings, workflow.resource_settings
+    if (rate := scheduling.max_jobs_per_timespan) and (rate.max_jobs, rate.timespan) == (100, 1):
+        scheduling.max_jobs_per_timespan = None
+    if not scheduling.subsample:
+        scheduling.subsample = max(CONSIDERED, resources.nodes or resources.cores or 0)
 
 
 @contextmanager

@@ -27,7 +27,7 @@ from neuroreuse.ledger import Ledger
 from neuroreuse.locks import hold
 from neuroreuse.pipeline.flow import Flow
 from neuroreuse.pipeline.freshness import DESCRIPTION, Freshness, Job
-from neuroreuse.pipeline.launch import CACHE, launch, refusing, stands_alone
+from neuroreuse.pipeline.launch import CACHE, calm_scheduler, launch, refusing, stands_alone
 from neuroreuse.pipeline.output import provenance, versions
 from neuroreuse.pipeline.plan import paths_in
 from neuroreuse.pipeline.stage import Settings, Stage, as_text
@@ -224,6 +224,8 @@ class Wiring:
             # Ours ends with its holder. Snakemake's would outlive a crash, and need --unlock.
             persistence = self._workflow.persistence
             persistence.lock = persistence.unlock = persistence.noop
+        if self.alone:
+            calm_scheduler(self._workflow)
         if migration.is_due(layout):
             stage = self._stages.get("fmriprep")
             migration.migrate(layout, partial(self._settings.content, stage) if stage else None)

@@ -52,7 +52,7 @@ def script_fits(signals, training, resamples, n_applied):
     )
 
 
-def script_decoding(participant, store):
+def script_decoding(participant):
     settings, total = participant.config, 0
     for name, decoder in settings.decoders.items():
         for fit in participant.fits(name):
@@ -64,7 +64,11 @@ def script_decoding(participant, store):
             total += script_fits(
                 participant.signals(fit), fit.samples, decoder.resamples, n_applied
             )
-    city = settings.decoders["city"]
+    return total
+
+
+def script_validation(participant, store):
+    city, total = participant.config.decoders["city"], 0
     sets = list(validation_samples("city", city, participant.events, store.timelines).values())
     n_applied = len(sets[0].labels) * len(steps_within(city.validation.window, 1.25))
     for roi in store.rois:
@@ -100,10 +104,13 @@ def rows(folder):
     plan = checked_plan(config)
     store = Store(plan.layout.subject("01").store)
     make_runs_distinct(store)
+    baseline = script_validation(
+        plan.findings["01"].subject, store
+    )  # while every smoothing is there
     after, second = timed(lambda: snakemake(config, "--until", "readout", cores=1))
     seconds = before + after
     participant = open_subject(Job(plan.layout.settings("decode", "01"), 1))
-    baseline = script_preprocessing(plan, store) + script_decoding(participant, store)
+    baseline += script_preprocessing(plan, store) + script_decoding(participant)
     disk = sum(path.stat().st_size for path in plan.layout.subject("01").folder.rglob("*"))
     yield Row(
         "One full-size participant",

@@ -10,6 +10,8 @@ from typer.testing import CliRunner
 from neuroreuse.cli import app
 from neuroreuse.data.sizes import Size
 from neuroreuse.errors import InputError
+from neuroreuse.pipeline.summary import remarks
+from neuroreuse.resources import ROOT
 from support.running import analyse, checked_plan
 from support.studies import AFFINE, SHAPE, edit_image, edit_table, make_study
 
@@ -335,7 +337,13 @@ def test_check_prints_counts_and_needs(study):
     assert ["01", "task-see_run-2", *map(str, counts)] in [
         line.split() for line in done.output.splitlines()
     ]
-    assert "GB of disk" in done.output
+    assert "Needs about 0.1 GB of disk," in done.output
+
+
+def test_check_gives_the_most_disk_at_once_and_what_is_kept():
+    plan = checked_plan(ROOT / "config/config.yaml", simulation={"voxel_size": 2, "brain_scale": 1})
+    peak, kept = re.findall(r"([\d.]+) GB (?:of disk at once|once)", " ".join(remarks(plan, {})))
+    assert float(peak) / float(kept) == pytest.approx(3, abs=0.15)
 
 
 def test_resources_follow_the_data(study):

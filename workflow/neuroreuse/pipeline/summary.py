@@ -51,11 +51,11 @@ def remarks(plan: Plan, findings: Mapping[str, Findings]) -> Iterator[str]:
         return
     usual = plan.simulation[1] if plan.simulation else Size()
     sizes = [own.size for own in findings.values()] or [usual] * len(plan.subjects)
-    kept, most = (
+    kept, peak = (
         max(sum(size.disk_bytes(count) for size in sizes) / 1e9, 0.1)
         for count in (plan.config.kept_smoothings, len(plan.config.smoothings))
     )
-    after = f" at once ({kept:.1f} GB once smoothing is chosen)" * (kept < most)
+    after = f" at once ({kept:.1f} GB once smoothing is chosen)" * (kept < peak)
     heavy = ("masks", "preprocess", "validate", "decode", "readout")
     memory = max(size.memory_mb(work) for size in sizes for work in heavy)
     runs = pd.Series({subject: len(plan.inputs(subject).runs) for subject in plan.subjects})
@@ -66,6 +66,6 @@ def remarks(plan: Plan, findings: Mapping[str, Findings]) -> Iterator[str]:
         )
         yield f"Participants: {len(runs)}. Runs: {runs.sum()}."
     yield (
-        f"Needs about {most:.1f} GB of disk{after}, and up to {memory / 1000:.1f} GB of"
+        f"Needs about {peak:.1f} GB of disk{after}, and up to {memory / 1000:.1f} GB of"
         " memory for each core."
     )

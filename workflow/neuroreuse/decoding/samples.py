@@ -59,6 +59,12 @@ class Samples:
         )
         return {run.name: own for fold, own in each for run in fold.timelines}
 
+    @property
+    def is_held_out(self) -> bool:
+        """Whether every sample is held out once, by a fold that knows every class."""
+        complete = self.numbers is not None or all(own.all() for own in self.known.values())
+        return complete and bool(np.any([~fold.trials for fold in self.folds], axis=0).all())
+
     def counts(self) -> pd.DataFrame:
         """Samples of each class that are available to each fold. Many classes are not listed."""
         listed = self.numbers is None and len(self.classes) <= MAX_CLASSES

@@ -22,7 +22,7 @@ from neuroreuse.tsv import read_tsv, write_tsv
 
 Array = tuple[str, float]  # an ROI at a smoothing
 Runs = Sequence[tuple[Timeline, Source]]
-Share = Callable[..., Iterable[np.ndarray]]  # a `map`, which may use threads
+Share = Callable[..., Iterable[Any]]  # a `map`, which may use threads
 IN_CACHE = 250_000  # values
 
 
@@ -52,7 +52,7 @@ class Store:
         return {str(roi): own.to_numpy(bool) for roi, own in each}
 
     def signals(self, roi: str, fwhm: float) -> "StoredSignals":
-        return StoredSignals(self.files.array(roi, fwhm), self.usable(roi))
+        return StoredSignals(self.files.array(roi, fwhm), np.flatnonzero(self.usable(roi)))
 
     def missing(self, arrays: Iterable[Array]) -> list[Array]:
         return [own for own in dict.fromkeys(arrays) if not self.files.array(*own).exists()]
@@ -112,23 +112,22 @@ class Store:
 
 
 class StoredSignals:
-    """Volumes x usable voxels, read on demand."""
+    """Volumes x some of a file's columns, which are in order, read on demand."""
 
-    def __init__(self, path: Path, usable: np.ndarray) -> None:
-        self._path, self._usable, stored = path, usable, np.load(path, mmap_mode="r")
-        self._rows, self._offset = len(stored), stored.offset
+    def __init__(self, path: Path, columns: np.ndarray) -> None:
+        self._path, self._columns, stored = path, columns, np.load(path, mmap_mode="r")
+        self._shape, self._offset = stored.shape, stored.offset
 
     def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
         # Mapping the file anew each time lets go of the pages that earlier reads touched.
-        shape = (self._rows, len(self._usable))
-        values = np.asarray(np.memmap(self._path, "<f4", "r", self._offset, shape))[rows]
-        return values if self._usable.all() else values.compress(self._usable, axis=1)
+        stored = np.asarray(np.memmap(self._path, "<f4", "r", self._offset, self._shape))
+        first, last = self._columns[[0, -1]]
+        span = stored[rows, first : last + 1]
+        whole = span.shape[1] == len(self._columns)
+        return span if whole else span.take(self._columns - first, axis=1)
 
     def columns(self, chosen: np.ndarray) -> "StoredSignals":
-        """The same, for some of its columns, which are in order."""
-        usable = np.zeros_like(self._usable)
-        usable[np.flatnonzero(self._usable)[chosen]] = True
-        return StoredSignals(self._path, usable)
+        return StoredSignals(self._path, self._columns[chosen])
 
 
 class _ArrayFile:

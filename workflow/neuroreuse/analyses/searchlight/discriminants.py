@@ -4,6 +4,7 @@ A *tile* is a few dozen neighbouring centres. Its weights are an array of centre
 features that any of its spheres holds, so that applying them is one matrix product.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -66,6 +67,20 @@ class Diagonal:
         centres = terms[:, -1:] if self._numeric else terms / 2
         return -np.vecdot(weights, np.ascontiguousarray(centres)[:, None])
 
+    @staticmethod
+    def held(samples: Samples, forms: int) -> int:
+        """How many values are kept for a feature, beside its patterns."""
+        return 3 * len(samples.folds) * len(samples.classes) + 2 * forms
+
+    def condensed(self, features: np.ndarray, sums: Iterable[np.ndarray]) -> np.ndarray:
+        """Features x forms: a feature adds the same to every sphere that holds it."""
+        each = zip(self._scaled[features].transpose(1, 2, 0).copy(), sums, strict=True)
+        return np.sum([np.einsum("ov,fov->fv", *fold) for fold in each], axis=0).T
+
+    def values(self, tile: Tile, weights: np.ndarray, condensed: np.ndarray) -> np.ndarray:
+        """Centres x forms."""
+        return tile.inside.astype(np.float32) @ condensed
+
 
 class Shrunk(Diagonal):
     """The same over a sphere's whole covariance, shrunk as in scikit-learn's LDA."""
@@ -110,3 +125,14 @@ class Shrunk(Diagonal):
             ]
             weights[:, centre][..., own] = solved
         return weights
+
+    @staticmethod
+    def held(samples: Samples, forms: int) -> int:
+        return (3 + 2 * forms) * len(samples.folds) * len(samples.classes)
+
+    def condensed(self, features: np.ndarray, sums: Iterable[np.ndarray]) -> np.ndarray:
+        """Features x folds x outputs x forms: a feature's weight differs from sphere to sphere."""
+        return np.stack([own.T for own in sums], axis=1)
+
+    def values(self, tile: Tile, weights: np.ndarray, condensed: np.ndarray) -> np.ndarray:
+        return np.tensordot(weights, condensed, ((3, 0, 2), (0, 1, 2)))

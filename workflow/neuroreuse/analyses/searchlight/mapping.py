@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from neuroreuse.analyses.searchlight.forms import Summaries, filled, forms_of
-from neuroreuse.analyses.searchlight.spheres import Spheres, is_held_out
+from neuroreuse.analyses.searchlight.spheres import Spheres
 from neuroreuse.config.schema import Config
 from neuroreuse.decoding.samples import MAX_CLASSES
 from neuroreuse.errors import InputError
@@ -49,7 +49,7 @@ def map_subject(
     for name in config.decoders:
         if isinstance(fits := subject.fits(name), str):
             continue
-        samples, held_out = fits[0].samples, is_held_out(fits[0].samples)
+        samples, held_out = fits[0].samples, fits[0].samples.is_held_out
         if len(samples.classes) > MAX_CLASSES:
             raise InputError(f"decoders.{name}: a searchlight takes up to {MAX_CLASSES} classes.")
         parts = {

@@ -1,21 +1,21 @@
 """One decoder in every sphere: its held-out accuracy, and linear forms of its evidence."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from neuroreuse.analyses.searchlight import Settings
 from neuroreuse.analyses.searchlight.discriminants import Diagonal, Shrunk, Tile
+from neuroreuse.analyses.searchlight.sums import Sums
 from neuroreuse.data.space import Space
 from neuroreuse.decoding.accuracy import agreement
-from neuroreuse.decoding.samples import OTHER_TASKS, Samples
-from neuroreuse.decoding.scaling import Rescaling
+from neuroreuse.decoding.samples import Samples
 from neuroreuse.decoding.windows import Signals
-from neuroreuse.preprocess.store import StoredSignals
+from neuroreuse.preprocess.store import Share, StoredSignals
 
 TILE = 32
 AT_ONCE = 150_000_000  # values that are held for a slab of tiles
+IN_CACHE = 2048  # features that are summed at once
 
 
 class Spheres:
@@ -29,11 +29,12 @@ class Spheres:
         signals: Signals,
         samples: Samples,
         forms: np.ndarray,
-        share: Callable[..., Iterable] = map,
+        share: Share = map,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each sphere's accuracy, and spheres x forms. ``forms`` are forms x volumes x outputs."""
-        size = len(samples.labels) + (3 + len(forms)) * len(samples.folds) * len(samples.classes)
-        count = max(1, AT_ONCE // (size * TILE))
+        model = Shrunk if self._settings.classifier == "lda" else Diagonal
+        size = len(samples.labels) + model.held(samples, len(forms))
+        count, sums = max(1, AT_ONCE // (size * TILE)), Sums(samples, forms)
         accuracy, values = (
             np.full(len(self.space), np.nan, "f4"),
             np.empty((len(self.space), len(forms)), "f4"),
@@ -42,12 +43,7 @@ class Spheres:
             tiles = list(map(self._tile, self._centres[first : first + count]))
             reached = np.bincount(np.concatenate([tile.features for tile in tiles])) > 0
             features, places = np.flatnonzero(reached), reached.cumsum() - 1
-            own = (
-                signals.columns(features)
-                if isinstance(signals, StoredSignals)
-                else signals[:][:, features]
-            )
-            slab = Slab(own, samples, forms, self._settings)
+            slab = Slab(_columns(signals, features), samples, sums, self._settings, share)
             local = (Tile(tile.centres, places[tile.features], tile.inside) for tile in tiles)
             for tile, found in zip(tiles, share(slab, local), strict=True):
                 accuracy[tile.centres], values[tile.centres] = found
@@ -68,27 +64,29 @@ class Slab:
     """As many features as memory holds, with all that their spheres need."""
 
     def __init__(
-        self, signals: Signals, samples: Samples, forms: np.ndarray, settings: Settings
+        self, signals: Signals, samples: Samples, sums: Sums, settings: Settings, share: Share
     ) -> None:
         self._samples, patterns = samples, samples.patterns(signals)
         self._held_out = [np.flatnonzero(~fold.trials) for fold in samples.folds]
         self._tested = [np.ascontiguousarray(patterns[own].T) for own in self._held_out]
-        self.measurable = is_held_out(samples)
-        self._sums = list(_sums(signals, samples, forms, patterns.shape[1]))
-        lda = settings.classifier == "lda"
+        self.measurable = samples.is_held_out
         self._model = (
             Shrunk(patterns.T.copy(), samples, settings.shrinkage)
-            if lda
+            if settings.classifier == "lda"
             else Diagonal(patterns.T, samples)
         )
+
+        def summed(first: int) -> np.ndarray:
+            features = np.arange(first, min(first + IN_CACHE, patterns.shape[1]))
+            each = sums(_columns(signals, features), len(features))
+            return self._model.condensed(features, each)
+
+        self._sums = np.concatenate(list(share(summed, range(0, patterns.shape[1], IN_CACHE))))
 
     def __call__(self, tile: Tile) -> tuple[Any, Any]:
         samples, weights = self._samples, self._model.weights(tile)
         count, outputs = weights.shape[1:3]
-        values = sum(
-            own.reshape(count, -1) @ sums.take(tile.features, axis=1).reshape(own[0].size, -1)
-            for own, sums in zip(weights, self._sums, strict=True)
-        )
+        values = self._model.values(tile, weights, self._sums[tile.features])
         if not self.measurable:
             return np.nan, values
         decisions = np.concatenate(
@@ -104,38 +102,10 @@ class Slab:
         return _accuracy(decisions, samples, np.concatenate(self._held_out)), values
 
 
-def is_held_out(samples: Samples) -> bool:
-    """Whether every sample is held out once, by a fold that knows every class."""
-    complete = samples.numbers is not None or all(own.all() for own in samples.known.values())
-    return complete and bool(np.any([~fold.trials for fold in samples.folds], axis=0).all())
-
-
-def _sums(signals: Signals, samples: Samples, forms: np.ndarray, size: int) -> Iterator[np.ndarray]:
-    """For each fold, outputs x features x forms: the forms' sums over the volumes that it decodes.
-
-    Summing the features first gives what summing each sphere's decision values would. As in an ROI,
-    other tasks are read through the held-out decoders, if there are any.
-    """
-    rescaled = Rescaling(signals, samples.windows.runs)
-
-    def summed(runs: Sequence, scale: bool) -> np.ndarray:
-        total = np.zeros((forms.shape[2], size, len(forms)), np.float32)
-        for run in runs:
-            if len(used := np.flatnonzero(forms[:, run.rows].any(axis=(1, 2)))):
-                volumes = rescaled(run, signals[run.rows]) if scale else signals[run.rows]
-                weights = forms[used, run.rows].transpose(2, 0, 1).reshape(-1, len(volumes))
-                total[..., used] += (
-                    (weights @ volumes).reshape(len(total), len(used), -1).swapaxes(1, 2)
-                )
-        return total
-
-    *own, last = samples.folds
-    if last.name != OTHER_TASKS or not is_held_out(samples):
-        yield from (summed(fold.timelines, False) for fold in samples.folds)
-        return
-    others = summed(last.timelines, True) / len(own)
-    yield from (summed(fold.timelines, False) + others for fold in own)
-    yield 0 * others
+def _columns(signals: Signals, features: np.ndarray) -> Signals:
+    if isinstance(signals, StoredSignals):
+        return signals.columns(features)
+    return signals[:].take(features, axis=1)
 
 
 def _accuracy(decisions: np.ndarray, samples: Samples, order: np.ndarray) -> np.ndarray:

@@ -17,6 +17,7 @@ NAMES = (
     "scaling",
     "sizes",
     "features",
+    "targets",
     "stages",
     "analyses",
     "models",

@@ -342,7 +342,9 @@ def test_check_prints_counts_and_needs(study):
 
 def test_check_gives_the_most_disk_at_once_and_what_is_kept():
     plan = checked_plan(ROOT / "config/config.yaml", simulation={"voxel_size": 2, "brain_scale": 1})
-    peak, kept = re.findall(r"([\d.]+) GB (?:of disk at once|once)", " ".join(remarks(plan, {})))
+    said = " ".join(remarks(plan, {}))
+    peak, kept = re.findall(r"([\d.]+) GB (?:of disk at once|once)", said)
+    assert "`searchlight` job takes up to 6 GB more disk" in said
     assert float(peak) / float(kept) == pytest.approx(3, abs=0.15)
 
 

@@ -41,7 +41,7 @@ def tsv_text(table: pd.DataFrame, simulated: bool = False) -> str:
 
 
 def _cells(column: pd.Series) -> list[str]:
-    """Each distinct value is spelt once, which is five times as fast as ``to_csv``."""
+    """Each distinct value is spelt once, where ``to_csv`` spells every cell."""
     codes, values = pd.factorize(column)
     if column.dtype == bool or isinstance(column.dtype, pd.BooleanDtype):
         spelt = ["true" if own else "false" for own in values]

@@ -47,7 +47,7 @@ class Cortex:
         names = [
             name.removeprefix("CIFTI_STRUCTURE_").lower() for name in self.models.name[features]
         ]
-        vertices = np.where(self.models.surface_mask, self.models.vertex, np.nan)[features]
+        vertices = np.where(self._on_mesh, self.models.vertex, np.nan)[features]
         return {"structure": names, "vertex": vertices} | dict(
             zip("xyz", self.geometry[0][features].T, strict=True)
         )
@@ -60,7 +60,7 @@ class Cortex:
         points = self._tree.data[features]
         around = np.unique(np.concatenate(self._tree.query_ball_point(points, radius + 1e-6)))
         distances = cdist(points, self._tree.data[around])
-        if (on_mesh := self.models.surface_mask[features]).any():
+        if (on_mesh := self._on_mesh[features]).any():
             starts = np.searchsorted(around, features[on_mesh])
             distances[on_mesh] = dijkstra(
                 self.geometry[1][around][:, around], indices=starts, limit=radius + 1e-6
@@ -81,10 +81,8 @@ class Cortex:
                 " Set `mesh` to its midthickness surfaces, or use `fwhm: 0`."
             )
         points = np.zeros((len(models), 3))
-        if models.volume_mask.any():
-            points[models.volume_mask] = apply_affine(
-                models.affine, models.voxel[models.volume_mask]
-            )
+        if (beneath := ~self._on_mesh).any():
+            points[beneath] = apply_affine(models.affine, models.voxel[beneath])
         for name, paths in zip(STRUCTURES, self.meshes, strict=True):
             if len(own := np.flatnonzero(models.name == name)):
                 coordinates, faces = zip(
@@ -100,6 +98,11 @@ class Cortex:
         a, b = (touching + (touching @ touching > 1)).nonzero()
         lengths = np.linalg.norm(points[a] - points[b], axis=1) + 1e-9
         return points, sparse.csr_array((lengths, (a, b)), touching.shape)
+
+    @cached_property
+    def _on_mesh(self) -> np.ndarray:
+        """nibabel works this out anew at each use, feature by feature."""
+        return self.models.surface_mask
 
     @cached_property
     def _tree(self) -> Any:

@@ -37,6 +37,11 @@ class Size:
         tables = 50 * self.classes * len(self.roi_voxels)
         return self.volumes * (4.0 * sum(self.roi_voxels) * smoothings + tables)
 
+    @property
+    def brain_bytes(self) -> float:
+        """The whole brain's time series at one smoothing. It fills under half of its grid."""
+        return 4.0 * self.volumes * self.grid_voxels / 2
+
     def memory_mb(self, work: str, threads: int = 1) -> int:
         largest, run, every = max(self.roi_voxels), self.longest_run, sum(self.roi_voxels)
         evidence = self.volumes * self.classes * len(self.roi_voxels)

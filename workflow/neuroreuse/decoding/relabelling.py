@@ -1,6 +1,6 @@
 """Refit a decoder with its labels changed by block."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,13 +9,12 @@ from neuroreuse.config.analysis import Decoder
 from neuroreuse.decoding.ensemble import Regressions, Trials, balanced_subsamples
 from neuroreuse.decoding.fitting import fit_folds
 from neuroreuse.decoding.samples import Fold, Samples, number_codes
-from neuroreuse.decoding.weights import Linear
+from neuroreuse.decoding.weights import Decide, Linear
 from neuroreuse.decoding.windows import Signals
 from neuroreuse.errors import InputError
 from neuroreuse.seeds import generator
 
 MAX_REDRAWS = 1000
-Decide = Callable[[np.ndarray], np.ndarray]  # from volumes to volumes x outputs x relabellings
 
 
 class Relabellings:

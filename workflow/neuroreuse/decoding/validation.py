@@ -15,7 +15,7 @@ from neuroreuse.decoding.samples import Samples, find_samples
 from neuroreuse.decoding.windows import Signals
 from neuroreuse.errors import InputError
 
-TOLERANCE = 1e-3  # in decision values. A score is a mean of thousands, and moves by under 1e-4
+TOLERANCE = 1e-3  # in decision values. A score is a mean of thousands of them
 OWN_EVENTS = "own"  # the locking whose scores decide; the others are for comparison
 SCORE_COLUMNS = ["decoder", "locking", "roi", "lag", "fwhm", "score", "chance"]
 SETTING_COLUMNS = ["subject", "decoder", "roi", "lag", "fwhm", "chosen_from"]

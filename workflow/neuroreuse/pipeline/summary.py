@@ -69,3 +69,5 @@ def remarks(plan: Plan, findings: Mapping[str, Findings]) -> Iterator[str]:
         f"Needs about {peak:.1f} GB of disk{after}, and up to {memory / 1000:.1f} GB of"
         " memory for each core."
     )
+    if (brain := max(size.brain_bytes for size in sizes) * plan.config.kept_smoothings) > 1e9:
+        yield f"Each `searchlight` job takes up to {brain / 1e9:.0f} GB more disk while it runs."

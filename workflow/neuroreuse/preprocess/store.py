@@ -122,9 +122,11 @@ class StoredSignals:
         # Mapping the file anew each time lets go of the pages that earlier reads touched.
         stored = np.asarray(np.memmap(self._path, "<f4", "r", self._offset, self._shape))
         first, last = self._columns[[0, -1]]
-        span = stored[rows, first : last + 1]
-        whole = span.shape[1] == len(self._columns)
-        return span if whole else span.take(self._columns - first, axis=1)
+        if last + 1 - first == len(self._columns):
+            return stored[rows, first : last + 1]
+        if isinstance(rows, slice):
+            return stored[rows].take(self._columns, axis=1, mode="clip")
+        return stored[np.ix_(rows, self._columns)]
 
     def columns(self, chosen: np.ndarray) -> "StoredSignals":
         return StoredSignals(self._path, self._columns[chosen])

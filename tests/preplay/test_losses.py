@@ -7,9 +7,7 @@ jax = pytest.importorskip("jax")
 
 import jax.numpy as jnp
 
-from neuroreuse.preplay.agent import choose
 from neuroreuse.preplay.losses import lambda_returns, loss
-from neuroreuse.preplay.values import Table
 
 # The data take actions 0, 1, 0, and the last step collects the off-task goal.
 AGREES = [[0.2, 0.6], [0.8, 0.1], [0, 0]]
@@ -60,23 +58,3 @@ def test_no_trace_crosses_the_end_of_an_episode_or_of_a_sequence():
         [[0.2, 0.6], [0.8, 0.1], [0.3, 0]], ended=(True, False, False), discounts=(0.9,) * 3
     )
     np.testing.assert_allclose(cut[::2], [0.9 * 0.6, 1 + 0.9 * 0.3], rtol=1e-6)
-
-
-def test_a_table_entry_moves_towards_the_mean_of_its_targets():
-    entries = (jnp.zeros(3, int), jnp.array([1, 1, 0]))
-    weights = jnp.full(3, 0.01)
-    wanted = jnp.array([[1.0], [3], [5]])
-    gradient = jax.grad(lambda table: loss(table[entries[0]], entries[1], wanted, weights, 0))(
-        jnp.zeros((1, 4, 1))
-    )
-    np.testing.assert_allclose(
-        -Table().direction(gradient, entries, weights).ravel(), [5, 2, 0, 0], rtol=1e-6
-    )
-
-
-def test_ties_and_exploration_are_uniform():
-    luck = jax.random.uniform(jax.random.key(0), (40_000,))
-    actions = choose(jnp.tile(jnp.array([1.0, 0, 1, 0]), (len(luck), 1)), luck, 0.2)
-    np.testing.assert_allclose(
-        np.bincount(actions) / len(luck), [0.45, 0.05, 0.45, 0.05], atol=0.01
-    )

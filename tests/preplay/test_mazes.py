@@ -1,5 +1,3 @@
-from itertools import pairwise
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,8 +7,8 @@ from scipy import stats
 
 from neuroreuse.errors import InputError
 from neuroreuse.preplay import measures
-from neuroreuse.preplay.mazes import MOVES, A, B, C, apart, draw_mazes, overlap
-from neuroreuse.preplay.search import cached_cells, search
+from neuroreuse.preplay.mazes import MANIPULATIONS, A, B, C, D, apart, draw_mazes, overlap
+from neuroreuse.preplay.search import search
 from neuroreuse.preplay.trials import read_trials
 
 RNG = np.random.default_rng(0)
@@ -28,7 +26,7 @@ def about(cells, published):
 @settings(max_examples=8)
 @given(st.integers(0, 999))
 def test_mazes_meet_the_constraints_of_each_manipulation(seed):
-    mazes = draw_mazes(seed, "1")
+    mazes = draw_mazes(seed, "1", MANIPULATIONS)
     assert all(
         0.35 < 1 - maze.floor.sum() / (18 * 26) < 0.48 and len(set(maze.objects)) == 4
         for maze in mazes.values()
@@ -37,7 +35,10 @@ def test_mazes_meet_the_constraints_of_each_manipulation(seed):
     maze = mazes["two_paths"]
     trained, other = path(maze, maze.start, A), path(maze, maze.start, B)
     assert (about(trained, 73), about(other, 68), overlap(other, trained) <= 0.2) == (True,) * 3
-    assert min(len(path(maze, cell, B)) - 1 for cell in trained[:-1]) <= 4
+    assert min(len(path(maze, cell, B)) - 1 for cell in trained[:-1]) == 4
+    for goal in (B, D):
+        seeing = [cell for cell in trained[:-1] if apart(cell, maze.objects[goal]) <= 5]
+        assert all(len(path(maze, cell, goal)) - 1 <= 25 for cell in seeing)
 
     maze = mazes["shortcut"]
     trained = path(maze, maze.start, A)
@@ -68,12 +69,8 @@ def test_mazes_meet_the_constraints_of_each_manipulation(seed):
 
 
 def test_the_proxy_is_one_expansion_where_a_policy_is_cached():
-    maze = draw_mazes(0, "1")["shortcut"]
-    route, preferences = maze.route(maze.start, B), np.zeros((len(maze.floor), 4))
-    for cell, after in pairwise(route[10:]):
-        preferences[cell, MOVES.index(after - cell)] = 1
-    cached = cached_cells(maze, B, preferences)
-    assert cached == set(route[10:])
+    maze = draw_mazes(0, "1", ["shortcut"])["shortcut"]
+    cached = set((route := maze.route(maze.start, B))[10:])
     assert search(maze, route[20], B, RNG, cached=cached)[1] == 1
     assert (
         10
@@ -103,6 +100,7 @@ def test_peoples_trials_get_the_models_measures(tmp_path):
         0.5,
         0.5,
     )
+    assert first.cells == 4
     assert first.reuse_rt == pytest.approx(np.log(0.5))
     assert second.reuse == 0  # the shortcut needs 0.7
 

@@ -1,9 +1,5 @@
-# A job is one method and one seed.
 PREPLAY = CONFIG.preplay
-IN_MAZES, IN_WORLDS = (
-    [f"{method}-{seed + 1}" for method in part.methods for seed in range(part.seeds)]
-    for part in (PREPLAY.mazes, PREPLAY.worlds)
-)
+MAZES, WORLDS = PREPLAY.mazes, PREPLAY.worlds
 
 
 rule maze_trials:
@@ -12,9 +8,10 @@ rule maze_trials:
         settings=settings(
             "preplay.jobs:maze_trials",
             "seed",
-            version=1,
-            updates=PREPLAY.mazes.updates,
-            items=IN_MAZES,
+            version=2,
+            names=MAZES.names,
+            training=MAZES.training,
+            items=MAZES.items,
             apart=True,
             check=check_of("preplay"),
         ),
@@ -25,20 +22,24 @@ rule maze_trials:
     benchmark:
         RESULTS.benchmark("maze_trials", "{item}")
     resources:
-        **needs(),
+        mem_mb=lambda _, attempt: 2000 * attempt,
+        runtime=lambda _, attempt: MAZES.minutes * attempt,
     shell:
         JOB
 
 
 rule world_trials:
-    """Train a method on each number of open worlds, and test it in unseen ones."""
+    """Train a method in some of Craftax's worlds, and test it in unseen ones."""
     input:
         settings=settings(
             "preplay.jobs:world_trials",
             "seed",
-            version=1,
-            worlds=PREPLAY.worlds.model_dump(exclude={"methods", "seeds"}),
-            items=IN_WORLDS,
+            version=2,
+            training=WORLDS.training,
+            unseen=WORLDS.unseen,
+            gpu=WORLDS.gpu,
+            incidental={"checkpoint_minutes": WORLDS.checkpoint_minutes},
+            items=WORLDS.items,
             apart=True,
             check=check_of("preplay"),
         ),
@@ -49,25 +50,28 @@ rule world_trials:
     benchmark:
         RESULTS.benchmark("world_trials", "{item}")
     resources:
-        **needs(time=5),
+        gpu=int(WORLDS.gpu),
+        mem_mb=lambda _, attempt: WORLDS.megabytes * attempt,
+        runtime=lambda _, attempt: WORLDS.minutes * attempt,
     shell:
         JOB
 
 
 rule preplay:
-    """Multitask Preplay and its rivals, in mazes and in open worlds."""
+    """Multitask Preplay and its rivals, in mazes and in Craftax."""
     input:
         settings=settings(
             "preplay.jobs:preplay",
             "seed",
-            version=2,
-            mazes=IN_MAZES,
-            worlds=IN_WORLDS,
+            version=3,
+            mazes=MAZES.items,
+            names=MAZES.names,
+            worlds=WORLDS.items,
             humans=PREPLAY.humans,
             apart=True,
         ),
-        mazes=expand(rules.maze_trials.output, item=IN_MAZES),
-        worlds=expand(rules.world_trials.output, item=IN_WORLDS),
+        mazes=expand(rules.maze_trials.output, item=MAZES.items),
+        worlds=expand(rules.world_trials.output, item=WORLDS.items),
         humans=found(lambda _: PREPLAY.humans),
     output:
         RESULTS.page("preplay"),

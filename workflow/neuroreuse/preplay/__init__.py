@@ -1,17 +1,20 @@
-"""Multitask Preplay (Carvalho et al. 2025) and its rivals, in mazes of our own."""
+"""Multitask Preplay (Carvalho et al. 2025) and its rivals, in our mazes and in Craftax."""
 
 from importlib.util import find_spec
 from typing import Any
 
 from neuroreuse.errors import InputError
+from neuroreuse.preplay.methods import LEARNERS
 from neuroreuse.preplay.settings import Settings
 
 __all__ = ["Settings", "check"]
 
 
 def check(config: Any) -> None:
-    learns = config.preplay.mazes.methods or config.preplay.worlds.methods
-    if learns and not (find_spec("jax") and find_spec("optax")):
+    mazes, worlds = config.preplay.mazes, config.preplay.worlds
+    needed = ["jax", "optax", "flax"] if set(LEARNERS) & {*mazes.methods, *worlds.methods} else []
+    if not all(map(find_spec, needed + ["craftax"] * bool(worlds.methods))):
         raise InputError(
-            "The preplay target needs JAX and Optax. In the checkout, run: pip install '.[preplay]'"
+            "The preplay target needs JAX and Craftax. In the checkout, run: pip install"
+            " '.[preplay]'"
         )

@@ -1,194 +1,151 @@
-"""An agent's acting and imagining, and the lessons that it draws from each."""
+"""An agent, and its walks: the one loop by which it acts, imagines and is tested."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jax import Array
 
-from neuroreuse.preplay.losses import lambda_returns
-from neuroreuse.preplay.methods import Method, Schedule
-from neuroreuse.preplay.values import Parameters, Values
-from neuroreuse.preplay.worlds import N_ACTIONS, N_GOALS, Worlds
+from neuroreuse.preplay.methods import LEARNERS, Method, Recipe
+from neuroreuse.preplay.network import Memory, Network
+from neuroreuse.preplay.settings import Training
+from neuroreuse.preplay.world import State, World
+
+Parameters = Any
+
+
+class Walkers(NamedTuple):
+    """Episodes that run side by side."""
+
+    state: State
+    goal: Array
+    memory: Memory
+    age: Array
+    alive: Array
 
 
 class Steps(NamedTuple):
-    """Sequences of transitions, time x batch."""
+    """Time x walkers."""
 
-    world: Array
-    cell: Array
+    seen: Array
+    nearby: Array  # x goals
     goal: Array  # the one that was pursued
     action: Array
-    next_cell: Array
-    ended: Array
+    rewards: Array  # x goals
+    over: Array  # whether the world ended the episode
+    ended: Array  # ... or the limit did
+    alive: Array
 
 
-class Lessons(NamedTuple):
-    """Flat arrays of what to regress on."""
-
-    world: Array
-    cell: Array
-    goal: Array
-    action: Array
-    target: Array
-    weight: Array
-    alpha: Array
+Policy = Callable[[Array, Walkers], Array]  # from the head's input to each action's worth
 
 
 @dataclass(frozen=True)
 class Agent:
     method: Method
-    schedule: Schedule
-    values: Values
+    recipe: Recipe
+    training: Training
+    network: Network
 
-    @property
-    def n_features(self) -> int:
-        return N_GOALS if self.method.successor else 1
+    @classmethod
+    def of(cls, name: str, recipe: Recipe, training: Training, world: World) -> "Agent":
+        method = LEARNERS[name]
+        training = training.model_copy(update={"updates": training.updates_of(name)})
+        n_features = world.n_goals if method.successor else 1
+        given = world.n_inputs, world.n_goals, world.n_actions, n_features
+        chosen = training.width, training.memory, training.hidden, training.depth
+        return cls(method, recipe, training, Network(*given, *chosen))
 
-    def worth(self, features: Array, goal: Array) -> Array:
+    def walkers(self, state: State, goal: Array) -> Walkers:
+        blank = jnp.zeros((count := len(goal), self.network.memory))
+        return Walkers(state, goal, (blank, blank), jnp.zeros(count, int), jnp.ones(count, bool))
+
+    def begun(self, world: World, number: Array, goal: Array) -> Walkers:
+        return self.walkers(jax.vmap(world.first)(number), goal)
+
+    def values(self, parameters: Parameters, signal: Array, goal: Array) -> Any:
+        return self.network.apply(parameters, signal, goal, method="values")
+
+    def worth(self, values: Array, goal: Array) -> Array:
         """Each action's value for a goal, from actions x features."""
         if not self.method.successor:
-            return features[..., 0]
-        return jnp.vecdot(features, jax.nn.one_hot(goal, self.n_features)[..., None, :])
+            return values[..., 0]
+        return jnp.vecdot(values, jax.nn.one_hot(goal, values.shape[-1])[..., None, :])
 
-    def preferences(
-        self, parameters: Parameters, worlds: Worlds, world: Array, cell: Array, goal: Array
-    ) -> Array:
-        return self.worth(self.values(parameters, worlds, world, cell, goal), goal)
+    def preferences(self, parameters: Parameters, signal: Array, goal: Array) -> Array:
+        return self.worth(self.values(parameters, signal, goal), goal)
 
-    def test_preferences(
-        self, parameters: Parameters, worlds: Worlds, world: Array, cell: Array, goal: Array
-    ) -> Array:
-        """With successor features, the best that any trained policy promises for the goal (GPI)."""
-        if not self.method.successor:
-            return self.preferences(parameters, worlds, world, cell, goal)
-        each = [
-            self.worth(self.values(parameters, worlds, world, cell, jnp.full_like(goal, z)), goal)
-            for z in range(N_GOALS)
-        ]
-        return jnp.where(worlds.trained[world][..., None], jnp.stack(each, axis=-2), -jnp.inf).max(
-            axis=-2
-        )
+    def recall(self, parameters: Parameters, memory: Memory, steps: Steps) -> Any:
+        """The head's input at each of some steps."""
+        return self.network.apply(parameters, memory, steps.seen, steps.ended, method="signals")
 
-    def ends(self, pickup: Array, goal: Array) -> Array:
-        return pickup == goal if self.method.hindsight else pickup >= 0
-
-    def lessons(
-        self, key: Array, online: Parameters, target: Parameters, worlds: Worlds, real: Steps
-    ) -> Lessons:
-        """All that one replayed batch teaches under this method."""
-        method, learn = self.method, partial(self._learn, online, target, worlds)
-        everywhere = jnp.ones(real.cell.shape)
-        parts = [learn(real, real.goal, everywhere)]
-        if method.all_goals:
-            repeated = jax.tree.map(lambda x: jnp.tile(x, N_GOALS - 1), real)
-            others = (repeated.goal + jnp.arange(1, N_GOALS).repeat(real.cell.shape[1])) % N_GOALS
-            parts.append(
-                learn(
-                    repeated,
-                    others,
-                    jnp.ones(others.shape),
-                    self.schedule.alpha * method.conservative,
-                )
-            )
-        if method.hindsight:
-            pickups = worlds.pickup(real.world, real.next_cell)
-            last = jnp.where(pickups >= 0, jnp.arange(len(pickups))[:, None], -1).max(axis=0)
-            collected = jnp.broadcast_to(
-                jnp.maximum(pickups[last, jnp.arange(len(last))], 0), pickups.shape
-            )
-            parts.append(learn(real._replace(goal=collected), collected, everywhere * (last >= 0)))
-        if method.simulates:
-            imagined, main, alive = self._imagine(key, online, worlds, real)
-            if method.simulates == "nearby":
-                # The last two thirds pursued another goal, and teach that one too.
-                own = jax.tree.map(
-                    lambda x: x[:, self.schedule.origins :], (imagined, imagined.goal, alive)
-                )
-                imagined, main, alive = jax.tree.map(
-                    lambda *x: jnp.hstack(x), (imagined, main, alive), own
-                )
-            parts.append(learn(imagined, main, method.simulation_weight * alive))
-        return jax.tree.map(lambda *arrays: jnp.concatenate(arrays), *parts)
-
-    def _learn(
+    def walk(
         self,
-        online: Parameters,
-        target: Parameters,
-        worlds: Worlds,
-        steps: Steps,
-        goal: Array,
-        weight: Array,
-        alpha: float = 0,
-    ) -> Lessons:
-        schedule, there = self.schedule, (worlds, steps.world, steps.next_cell, goal)
-        pickup = worlds.pickup(steps.world, steps.next_cell)
-        # Successor features count every kind of pickup; a plain value counts only the goal's.
-        rewards = (
-            jax.nn.one_hot(pickup, N_GOALS)
-            if self.method.successor
-            else 1.0 * (pickup == goal)[..., None]
-        )
-        next_values = self.values(online, *there)
-        returns = lambda_returns(
-            rewards,
-            schedule.gamma * ~self.ends(pickup, goal),
-            self.worth(next_values, goal),
-            self.values(target, *there) if schedule.refresh > 1 else next_values,
-            steps.action,
-            jnp.where(steps.goal == goal, not schedule.cut_on_task, not self.method.cut_off_task),
-            steps.ended,
-            schedule.trace,
-        )
-        arrays = (
-            steps.world,
-            steps.cell,
-            goal,
-            steps.action,
-            returns,
-            weight / weight.size,
-            jnp.full(goal.shape, float(alpha)),
-        )
-        return Lessons(*(array.reshape(goal.size, *array.shape[2:]) for array in arrays))
+        key: Array,
+        parameters: Parameters,
+        world: World,
+        walkers: Walkers,
+        length: int,
+        epsilon: Array | float,
+        policy: Policy | None = None,
+        restart: bool = False,
+    ) -> tuple[Walkers, Steps]:
+        """Epsilon-greedy steps. A walker whose episode ends begins anew, or is no longer alive."""
+        apply, count = partial(self.network.apply, parameters), len(walkers.goal)
+        choosing, guessing, moving, beginning = jax.random.split(key, 4)
 
-    def _imagine(
-        self, key: Array, online: Parameters, worlds: Worlds, real: Steps
-    ) -> tuple[Steps, Array, Array]:
-        """Three rollouts from some replayed states, their real goal, and which steps count."""
-        count, (pick, choose_goal, act) = self.schedule.origins, jax.random.split(key, 3)
-        origin = jax.random.randint(pick, (count,), 0, real.cell.size)
-        world, cell, main = (array.ravel()[origin] for array in (real.world, real.cell, real.goal))
-        other, exists = main, jnp.ones(count, bool)
-        if self.method.simulates == "nearby":
-            candidates = worlds.nearby(world, cell) & (jnp.arange(N_GOALS) != main[:, None])
-            other = (candidates * jax.random.uniform(choose_goal, candidates.shape)).argmax(axis=1)
-            exists = candidates.any(axis=1)
-        world, goal = jnp.tile(world, 3), jnp.concatenate([main, other, other])
-        epsilon = jnp.array([0, 0, self.schedule.epsilon]).repeat(count)
-
-        def step(
-            state: tuple[Array, Array], luck: Array
-        ) -> tuple[tuple[Array, Array], tuple[Steps, Array]]:
-            cell, alive = state
-            action = choose(self.preferences(online, worlds, world, cell, goal), luck, epsilon)
-            next_cell = worlds.move(world, cell, action)
-            ended = worlds.pickup(world, next_cell) >= 0
-            return (next_cell, alive & ~ended), (
-                Steps(world, cell, goal, action, next_cell, ended),
-                alive,
+        def step(now: Walkers, chance: tuple) -> tuple[Walkers, Steps]:
+            explores, guess, luck, drawn = chance
+            seen, nearby = jax.vmap(world.observe)(now.state)
+            memory, signal = apply(now.memory, seen, method="signal")
+            worth = (
+                policy(signal, now) if policy else self.preferences(parameters, signal, now.goal)
             )
+            action = jnp.where(explores, guess, worth.argmax(axis=-1))
+            outcome = jax.vmap(world.step)(luck, now.state, action, now.goal)
+            ended = outcome.over | (now.age + 1 >= world.limit)
+            then = Walkers(outcome.state, now.goal, memory, now.age + 1, now.alive & ~ended)
+            if restart:
+                # Craftax's states are large, and are copied only when an episode has ended.
+                then = jax.lax.cond(
+                    ended.any(),
+                    lambda: _where(ended, self.begun(world, *drawn), then),
+                    lambda: then,
+                )
+            return then, Steps(seen, nearby, now.goal, action, *outcome[1:], ended, now.alive)
 
-        first = jnp.tile(cell, 3), jnp.concatenate([jnp.ones(count, bool), exists, exists])
-        imagined, alive = jax.lax.scan(
-            step, first, jax.random.uniform(act, (self.schedule.rollout, 3 * count))
-        )[1]
-        return imagined, jnp.broadcast_to(jnp.tile(main, 3), alive.shape), alive
+        shape = length, count
+        chances = (
+            jax.random.uniform(choosing, shape) < epsilon,
+            jax.random.randint(guessing, shape, 0, world.n_actions),
+            jax.random.split(moving, shape),
+            world.draw(beginning, shape) if restart else None,
+        )
+        return jax.lax.scan(step, walkers, chances)
+
+    @partial(jax.jit, static_argnames=("self", "length"))
+    def attempt(
+        self,
+        key: Array,
+        parameters: Parameters,
+        world: World,
+        walkers: Walkers,
+        length: int,
+        epsilon: float = 0,
+    ) -> tuple[Walkers, Steps]:
+        """Greedy steps. Successor features take the best that any trained policy promises (GPI)."""
+
+        def improved(signal: Array, now: Walkers) -> Array:
+            goals = jnp.arange((trained := jax.vmap(world.trained)(now.state)).shape[1])
+            each = self.worth(self.values(parameters, signal[:, None], goals), now.goal[:, None])
+            return jnp.where(trained[..., None], each, -jnp.inf).max(axis=1)
+
+        policy = improved if self.method.successor else None
+        return self.walk(key, parameters, world, walkers, length, epsilon, policy)
 
 
-def choose(preferences: Array, luck: Array, epsilon: Array | float) -> Array:
-    """Epsilon-greedy, with ties broken at random. One uniform number, ``luck``, decides both."""
-    allowed = (preferences == preferences.max(axis=-1, keepdims=True)) | (luck < epsilon)[..., None]
-    counts = allowed.astype(jnp.float32) @ jnp.triu(jnp.ones((N_ACTIONS, N_ACTIONS)))
-    return (counts > (1024 * luck % 1)[..., None] * counts[..., -1:]).argmax(axis=-1)
+def _where(chosen: Array, these: Walkers, others: Walkers) -> Walkers:
+    return jax.tree.map(jax.vmap(jnp.where), jax.tree.map(lambda _: chosen, these), these, others)

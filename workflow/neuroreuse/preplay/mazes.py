@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array, csgraph
@@ -15,18 +16,25 @@ from scipy.sparse import coo_array, csgraph
 from neuroreuse.seeds import generator
 
 HEIGHT, WIDTH = 18 + 2, 26 + 2  # with a wall all round
+CELLS = HEIGHT * WIDTH
 MOVES = (-WIDTH, WIDTH, -1, 1)
 NEARBY = 5  # cells in any direction, through walls
 # A is trained and B, near it, is the test goal. C and D are another such pair.
 A, B, C, D = range(4)
+CLOSE = 25  # steps
 SLACK = 0.15  # how far a length may be from the published one
 
 
-@dataclass(frozen=True)
-class Probe:
+class Probe(NamedTuple):
     condition: str
     start: int
     goal: int
+
+
+class Trial(NamedTuple):
+    phase: str
+    maze: "Maze"
+    probe: Probe
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,11 @@ class Maze:
         floor = self.floor.copy()
         floor[list(self.opened)] = True
         return replace(self, floor=floor, opened=())
+
+    @property
+    def trials(self) -> list[Trial]:
+        training = [Trial("train", self, Probe("", self.start, goal)) for goal in self.trained]
+        return training + [Trial("test", self.at_test(), probe) for probe in self.probes]
 
     def route(self, start: int, goal: int) -> list[int]:
         """A shortest path to an object."""
@@ -80,9 +93,9 @@ def overlap(path: Iterable[Hashable], other: Iterable[Hashable]) -> float:
     return len(set(path) & set(other)) / len(set(path))
 
 
-def draw_mazes(seed: int, repeat: str) -> dict[str, Maze]:
-    """One maze for each manipulation. Every method gets the same ones."""
-    return {name: draw_maze(name, generator(seed, "maze", name, repeat)) for name in MANIPULATIONS}
+def draw_mazes(seed: int, repeat: str, names: Iterable[str]) -> dict[str, Maze]:
+    """One maze for each of some manipulations. Every method gets the same ones."""
+    return {name: draw_maze(name, generator(seed, "maze", name, repeat)) for name in names}
 
 
 def draw_maze(name: str, rng: np.random.Generator) -> Maze:
@@ -128,6 +141,8 @@ def _triples(
 
 
 def _with_c_and_d(tree: Distances, maze: Maze, *taken: int) -> Iterator[Maze]:
+    if not _seen_only_close(tree, tree.path(maze.start, maze.objects[A]), maze.objects[B]):
+        return
     ends = [end for end in tree.dead_ends if end not in (maze.start, *maze.objects, *taken)]
     for c, d in product(ends, repeat=2):
         if (
@@ -135,7 +150,15 @@ def _with_c_and_d(tree: Distances, maze: Maze, *taken: int) -> Iterator[Maze]:
             and apart(c, maze.objects[A]) > NEARBY
             and 15 <= tree.steps[maze.start, c] <= 60
         ):
-            yield replace(maze, objects=(*maze.objects, int(c), int(d)))
+            routes = [*tree.path(maze.start, maze.objects[A]), *tree.path(maze.start, c)]
+            if all(_seen_only_close(tree, routes, own) for own in (maze.objects[B], d)):
+                yield replace(maze, objects=(*maze.objects, int(c), int(d)))
+
+
+def _seen_only_close(tree: Distances, route: list[int], cell: int) -> bool:
+    """As in the published mazes, a test goal is nearby only towards the end of a route."""
+    seeing = np.array(route)[apart(np.array(route), cell) <= NEARBY]
+    return bool((tree.steps[seeing, cell] <= CLOSE).all())
 
 
 def _with_a_loop(
@@ -143,7 +166,7 @@ def _with_a_loop(
 ) -> Iterator[Maze]:
     """A door makes a second, shorter and nearly separate way to B: always open, or only at test."""
     to_a, old, new = lengths
-    start, a, b = _triples(tree, to_a, (1, 4), rng).T
+    start, a, b = _triples(tree, to_a, (4, 4), rng).T
     steps = tree.steps
     for door in rng.permutation(np.flatnonzero(~tree.floor[WIDTH + 1 : -WIDTH - 1]) + WIDTH + 1):
         sides = [door + move for move in MOVES if tree.floor[door + move]]
@@ -231,3 +254,13 @@ MANIPULATIONS: dict[str, Callable[[Distances, np.random.Generator], Iterator[Maz
     "juncture_near_unknown": partial(_juncture, branch=6, rival=True),
     "juncture_far": partial(_juncture, branch=17, rival=False),
 }
+
+
+def practice_maze(rng: np.random.Generator) -> Maze:
+    """One in which the test goals are trained, so that a network knows them as goals."""
+    while True:
+        tree = Distances(_corridors(rng))
+        for start in rng.permutation(tree.cells):
+            ends = tree.dead_ends[_about(tree.steps[start, tree.dead_ends], 10)]
+            if len(ends) >= 4:
+                return Maze(tree.floor, int(start), tuple(ends[:4].tolist()), (B, D), ())

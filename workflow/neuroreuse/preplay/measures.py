@@ -30,12 +30,15 @@ def score(trials: pd.DataFrame) -> pd.DataFrame:
 
 def by_subject(scored: pd.DataFrame) -> pd.DataFrame:
     """One row for each method, maze and participant or seed."""
-    test = scored[scored.phase == "test"].assign(log_rt=lambda rows: np.log(rows.rt))
+    test = scored[scored.phase == "test"].assign(
+        log_rt=lambda rows: np.log(rows.rt),
+        cells=lambda rows: [len(set(path.split())) for path in rows.path],
+    )
 
     def mean(rows: pd.DataFrame, name: str) -> pd.Series:
         return rows.groupby(KEYS, sort=False)[name].mean()
 
-    table = test.groupby(KEYS, sort=False)[["success", "overlap", "reuse"]].mean()
+    table = test.groupby(KEYS, sort=False)[["success", "overlap", "reuse", "cells"]].mean()
     return table.assign(
         unfamiliar_success=mean(test[test.condition == "unfamiliar"], "success"),
         train_success=mean(scored[scored.phase == "train"], "success"),

@@ -1,4 +1,4 @@
-"""Each learner is a choice of losses, and all of them get the same settings."""
+"""Each learner is a choice of losses. The published constants go with them."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -6,22 +6,22 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Method:
-    all_goals: bool = False  # relabel real sequences with every other goal
+    all_goals: bool = False  # relabel real sequences with other goals
     conservative: bool = False  # on those, push down the actions that were not taken
     cut_off_task: bool = True  # cut a trace where the data leave another goal's greedy policy
     simulates: Literal["", "pursued", "nearby"] = ""
-    simulation_weight: float = 0
-    hindsight: bool = False  # relabel with a collected object; wrong pickups don't end an episode
-    successor: bool = False  # learn successor features, and answer test goals by GPI
+    hindsight: bool = False  # relabel with a goal that was reached; wrong pickups end no episode
+    successor: bool = False  # learn the sum of every goal's rewards, and answer test goals by GPI
 
 
-_PREPLAY = Method(all_goals=True, conservative=True, simulates="nearby", simulation_weight=2)
+RANDOM = "random"  # the agent that Craftax's learners are held against
+_PREPLAY = Method(all_goals=True, conservative=True, simulates="nearby")
 LEARNERS = {
     "preplay": _PREPLAY,
     "uvf": Method(),
-    "usfa": Method(successor=True, all_goals=True),  # uncut, as published, a table fails training
+    "usfa": Method(successor=True, all_goals=True),  # uncut, as published, it fails training
     "her": Method(all_goals=True, conservative=True, hindsight=True),
-    "dyna": Method(simulates="pursued", simulation_weight=5),
+    "dyna": Method(simulates="pursued"),
     "no_simulation": replace(_PREPLAY, simulates=""),
     "no_cutting": replace(_PREPLAY, cut_off_task=False),
     "no_all_goals": replace(_PREPLAY, all_goals=False),
@@ -30,47 +30,46 @@ LEARNERS = {
 
 
 @dataclass(frozen=True)
-class Schedule:
-    gamma: float
-    trace: float  # lambda
-    alpha: float  # the weight of the conservative term
-    cut_on_task: bool  # a table has nothing to smooth over exploratory actions in its returns
-    epsilon: float
-    lanes: int  # episodes that run side by side
-    length: int  # steps that each takes between updates
-    batch: int  # sequences replayed in an update
-    origins: int  # replayed states from which to simulate
-    rollout: int
-    limit: int  # steps in an episode
-    refresh: int  # updates between copies to the target
+class Recipe:
+    """The defaults are those published for Preplay in the mazes, but for ``imagined_epsilon``."""
+
+    gamma: float = 0.992
+    trace: float = 0.9  # lambda
+    alpha: float = 0.001  # the weight of the conservative term
+    epsilon: tuple[float, float] = (0.001, 0.1)  # lanes span this range on a log scale
+    annealing: float = 0  # the share of training over which epsilon comes down from 1
+    simulation_weight: float = 2
+    goals: int = 1  # nearby ones that are preplayed from a state
+    rollouts: int = 2  # for each of them; the last explores
+    imagined_epsilon: float = 0.5
+    guidance: float = 0  # the weight of the real goal's values in a rollout for another
+    off_task_weight: float = 1  # of what that rollout teaches about the other
+
+    @property
+    def copies(self) -> int:
+        """The rollouts from one state, with that for the real goal."""
+        return 1 + self.goals * self.rollouts
 
 
-# A table overestimates nothing, and there the conservative term only stops exploration.
-IN_MAZES = Schedule(
-    gamma=0.992,
-    trace=0.9,
-    alpha=0,
-    cut_on_task=True,
-    epsilon=0.1,
-    lanes=16,
-    length=40,
-    batch=32,
-    origins=96,
-    rollout=15,
-    limit=200,
-    refresh=1,
-)
-IN_OPEN_WORLDS = Schedule(
-    gamma=0.9,
-    trace=0.9,
+def in_mazes(name: str) -> Recipe:
+    if name in ("uvf", "usfa"):
+        return Recipe(gamma=0.99, epsilon=(0.13, 0.89))
+    if name == "dyna":
+        return Recipe(simulation_weight=5)
+    if not LEARNERS[name].simulates:
+        return Recipe(annealing=0.4)  # without rollouts, so small an epsilon often finds no route
+    # In so few updates, the published alpha leaves a test goal with the values of another.
+    return Recipe(alpha=0.008)
+
+
+IN_CRAFTAX = Recipe(
+    gamma=0.99,
     alpha=0.01,
-    cut_on_task=False,
-    epsilon=0.3,
-    lanes=8,
-    length=16,
-    batch=16,
-    origins=24,
-    rollout=8,
-    limit=50,
-    refresh=25,
+    epsilon=(0.1, 0.1),
+    annealing=0.5,
+    simulation_weight=5,
+    goals=3,
+    rollouts=1,
+    guidance=0.5,
+    off_task_weight=0.1,
 )

@@ -25,3 +25,12 @@ FAMILIARITY = {
     "juncture_near_unknown": 0.18,
     "juncture_far": 0.17,
 }
+MOST_REWARD = 226  # in Craftax
+# Percent of it in unseen worlds, read from a plot.
+CRAFTAX = pd.DataFrame(
+    {
+        "method": ["preplay"] * 3 + ["dyna"] * 3,
+        "worlds": [8, 64, 512] * 2,
+        "percent_published": [2.9, 5.6, 6.4, 2.8, 4.8, 5.1],
+    }
+)

@@ -1,11 +1,13 @@
 """Breadth-first and depth-first search of the true map, and our stand-in for a reaction time."""
 
 from collections import deque
-from collections.abc import Container
+from collections.abc import Container, Iterator, Sequence
 
 import numpy as np
 
-from neuroreuse.preplay.mazes import MOVES, Maze
+from neuroreuse.preplay.mazes import MOVES, Maze, Trial
+
+Outcome = tuple[list[int], bool, int]  # a path, its success, and the cells that were expanded
 
 
 def search(
@@ -30,14 +32,8 @@ def search(
         frontier.extend([*path, c] for c in ahead if maze.floor[c] and c not in obstacles)
 
 
-def cached_cells(maze: Maze, goal: int, preferences: np.ndarray) -> set[int]:
-    """The cells from which the greedy policy reaches the goal without ever having to guess."""
-    cells, best = np.arange(len(maze.floor)), preferences.argmax(axis=1)
-    sure = (preferences == preferences.max(axis=1, keepdims=True)).sum(axis=1) == 1
-    ahead = (cells + np.array(MOVES)[best]).clip(0, len(cells) - 1)
-    onward = np.where(
-        sure & maze.floor & maze.floor[ahead] & ~np.isin(cells, maze.objects), ahead, cells
-    )
-    for _ in range(10):  # each pass doubles the steps taken, to more than there are cells
-        onward = onward[onward]
-    return set(np.flatnonzero(onward == maze.objects[goal]).tolist())
+def searched(method: str, trials: Sequence[Trial], rng: np.random.Generator) -> Iterator[Outcome]:
+    """Planners learn no route, so their overlap is with the best training route."""
+    for phase, maze, (_, start, goal) in trials:
+        path, expansions = search(maze, start, goal, rng, (method, phase) == ("dfs", "test"))
+        yield path, True, expansions

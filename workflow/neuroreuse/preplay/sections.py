@@ -18,7 +18,6 @@ from neuroreuse.report.style import (
     dots_with_mean,
     hover,
     layer,
-    mean_and_error,
     null_line,
     number,
     panel,
@@ -46,7 +45,7 @@ def maze_sections(
             ["train_success", "success", "unfamiliar_success", "reuse"]
         ].mean()
     )
-    rates = rates.reset_index()
+    rates = rates.assign(cells=subjects.groupby(["method", "maze"]).cells.mean()).reset_index()
     beside = rates.merge(
         published.RATES, how="left", on=["method", "maze"], suffixes=("", "_published")
     )
@@ -78,9 +77,10 @@ def maze_sections(
         ),
     ]
     text = (
-        "Models are tables that learn in mazes of our own, a new set for each seed. Published"
-        " values are from other mazes, and from networks or people. Failed test episodes count"
-        " towards reuse."
+        "Models are small recurrent networks that learn in mazes of our own, a new set for each"
+        " seed. Published values are from other mazes, and from larger networks or people. Failed"
+        " test episodes count towards reuse, so read it beside `cells`: a model that stays at the"
+        " start has an overlap of 1."
     )
     found = [
         f"In {maze}, success on test trials is "
@@ -267,10 +267,7 @@ def _ablations(subjects: pd.DataFrame) -> Iterator[Figure]:
             colour("method", COLOURS, rows.method, legend=False),
             ["panel"],
         )
-        caption = (
-            "Each dot is a seed; black marks the mean and one standard error. The conservative term"
-            " is ablated in the networks, below."
-        )
+        caption = "Each dot is a seed; black marks the mean and one standard error."
         yield Figure(
             "ablations",
             "Preplay without each part",
@@ -280,62 +277,3 @@ def _ablations(subjects: pd.DataFrame) -> Iterator[Figure]:
             facet="panel",
             simulated=True,
         )
-
-
-def scaling_section(table: pd.DataFrame) -> Section:
-    rows = table.rename(columns={"train": "training worlds", "unseen": "unseen worlds"})
-    rows = rows.melt(
-        ["method", "worlds"], ["unseen worlds", "training worlds"], "tested", "percent"
-    )
-    data = mean_and_error(
-        rows.assign(percent=100 * rows.percent), ["tested", "method", "worlds"], "percent"
-    ).assign(null=100 * table.chance.mean())
-    x = number("worlds", "Training worlds") | {"scale": {"type": "log", "base": 2, "nice": False}}
-    tint, y = colour("method", COLOURS, data.method), number("percent", "Success (%)")
-    layers = (
-        layer(
-            "area", "low", {"opacity": 0.2}, x=x, y=number("low"), y2={"field": "high"}, color=tint
-        ),
-        null_line(),
-        layer(
-            "line",
-            None,
-            {"point": True},
-            x=x,
-            y=y,
-            color=tint,
-            tooltip=hover(data, "method", "worlds", "percent"),
-        ),
-    )
-    caption = (
-        "Mean over seeds, with one standard error either side. The dashed line is a random walk."
-    )
-    figure = Figure(
-        "scaling",
-        "From some worlds to new ones",
-        caption,
-        data,
-        panel(*layers, width=260, height=200),
-        facet="tested",
-        independent=("y",),
-        simulated=True,
-    )
-    text = (
-        "Small networks in partly seen grid worlds: a CPU-sized analogue of the authors' Craftax"
-        " experiment, and not that experiment."
-    )
-    unseen = data[data.tested == "unseen worlds"]
-    found = [
-        f"With {worlds} training worlds, success in unseen ones is "
-        + ", ".join(
-            f"{row.percent:.0f}% for {row.method}"
-            for row in own.sort_values("percent")[::-1].itertuples()
-        )
-        + "."
-        for worlds, own in unseen[unseen.worlds.isin(unseen.worlds.agg(["min", "max"]))].groupby(
-            "worlds"
-        )
-    ]
-    return Section(
-        "Generalisation", [*found, text], [figure], {"Percent success": data.drop(columns="null")}
-    )

@@ -1,129 +1,115 @@
-"""The loop that every learner shares: act, store, replay, update. Then greedy tests."""
+"""The loop that every learner shares: act, store, replay, update."""
 
 from functools import partial
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 import optax
 from jax import Array
 
-from neuroreuse.preplay.agent import Agent, Steps, choose
-from neuroreuse.preplay.losses import loss
-from neuroreuse.preplay.values import Parameters
-from neuroreuse.preplay.worlds import Worlds
+from neuroreuse.preplay import lessons
+from neuroreuse.preplay.agent import Agent, Parameters, Steps, Walkers
+from neuroreuse.preplay.world import World
 
-REMEMBERED = 128  # the replay buffer holds this many updates' experience
-
-
-class Episodes(NamedTuple):
-    world: Array
-    cell: Array
-    goal: Array
-    age: Array
+LARGEST_GRADIENT = 80
 
 
-@partial(jax.jit, static_argnames=("agent", "updates"))
-def train(agent: Agent, key: Array, worlds: Worlds, n_worlds: int, updates: int) -> Parameters:
-    """Learn in the first ``n_worlds`` worlds."""
-    schedule, values = agent.schedule, agent.values
-    first, begin, rest = jax.random.split(key, 3)
-    online = values.initial(first, worlds, agent.n_features)
-    episodes = _fresh(begin, worlds, n_worlds, (schedule.lanes,))
-    shape = (REMEMBERED * schedule.lanes, schedule.length)
-    buffer = Steps(*(jnp.zeros(shape, bool if name == "ended" else int) for name in Steps._fields))
+class Buffer(NamedTuple):
+    """A ring of the latest stretches."""
 
-    def update(count: Array, state: tuple) -> tuple:
-        online, target, optimiser_state, episodes, buffer = state
-        acting, replaying, imagining = jax.random.split(jax.random.fold_in(rest, count), 3)
-        episodes, new = _act(agent, acting, online, worlds, n_worlds, episodes)
-        slot = count % REMEMBERED * schedule.lanes
-        buffer = jax.tree.map(
-            lambda old, x: jax.lax.dynamic_update_slice(old, x.T, (slot, 0)), buffer, new
-        )
-        stored = jnp.minimum(count + 1, REMEMBERED) * schedule.lanes
-        replayed = jax.random.randint(replaying, (schedule.batch,), 0, stored)
-        lessons = agent.lessons(
-            imagining, online, target, worlds, jax.tree.map(lambda x: x[replayed].T, buffer)
-        )
-
-        def total(parameters: Parameters) -> Array:
-            return loss(values(parameters, worlds, *lessons[:3]), *lessons[3:])
-
-        direction = values.direction(jax.grad(total)(online), lessons[:4], lessons.weight)
-        change, optimiser_state = values.optimiser.update(direction, optimiser_state)
-        online = optax.apply_updates(online, change)
-        return (
-            online,
-            optax.periodic_update(online, target, count, schedule.refresh),
-            optimiser_state,
-            episodes,
-            buffer,
-        )
-
-    return jax.lax.fori_loop(
-        0, updates, update, (online, online, values.optimiser.init(online), episodes, buffer)
-    )[0]
+    origins: Walkers  # stretches x lanes, as they were before each
+    steps: Steps  # stretches x lanes x time
 
 
-def _fresh(key: Array, worlds: Worlds, n_worlds: int, shape: tuple[int, ...]) -> Episodes:
-    which, what, where = jax.random.uniform(key, (3, *shape))
-    world = (which * n_worlds).astype(int)
-    goal = choose(1.0 * worlds.trained[world], what, epsilon=0)
-    return Episodes(
-        world,
-        worlds.starts[world, goal, (where * worlds.starts.shape[-1]).astype(int)],
-        goal,
-        jnp.zeros(shape, int),
-    )
+class Progress(NamedTuple):
+    """All that training goes on from. Chance depends only on the key and the count."""
+
+    count: Array
+    online: Parameters
+    target: Parameters
+    optimiser: optax.OptState
+    walkers: Walkers
+    buffer: Buffer
 
 
-def _act(
-    agent: Agent, key: Array, online: Parameters, worlds: Worlds, n_worlds: int, episodes: Episodes
-) -> tuple[Episodes, Steps]:
-    schedule, (restarting, choosing) = agent.schedule, jax.random.split(key)
-
-    def step(now: Episodes, chance: tuple[Episodes, Array]) -> tuple[Episodes, Steps]:
-        fresh, luck = chance
-        action = choose(agent.preferences(online, worlds, *now[:3]), luck, schedule.epsilon)
-        cell = worlds.move(now.world, now.cell, action)
-        ended = agent.ends(worlds.pickup(now.world, cell), now.goal) | (
-            now.age + 1 >= schedule.limit
-        )
-        then = jax.tree.map(
-            partial(jnp.where, ended), fresh, now._replace(cell=cell, age=now.age + 1)
-        )
-        return then, Steps(*now[:3], action, cell, ended)
-
-    shape = (schedule.length, schedule.lanes)
-    return jax.lax.scan(
-        step,
-        episodes,
-        (_fresh(restarting, worlds, n_worlds, shape), jax.random.uniform(choosing, shape)),
-    )
+def key_of(rng: np.random.Generator) -> Array:
+    """A key that is a plain array, as a checkpoint stores it."""
+    return jax.random.PRNGKey(int(rng.integers(2**31)))
 
 
 @partial(jax.jit, static_argnames="agent")
-def attempt(
-    agent: Agent,
-    key: Array,
-    parameters: Parameters,
-    worlds: Worlds,
-    world: Array,
-    cell: Array,
-    goal: Array,
-    epsilon: float = 0,
-) -> tuple[Array, Array]:
-    """Tests, without learning: their cells (time x episodes; -1 once over) and successes."""
+def begin(agent: Agent, key: Array, world: World) -> Progress:
+    size, (drawing, initialising) = agent.training, jax.random.split(key)
+    walkers = agent.begun(world, *world.draw(drawing, (size.lanes,)))
+    seen = jax.vmap(world.observe)(walkers.state)[0]
+    online = agent.network.init(initialising, walkers.memory, seen, walkers.goal)
+    stretch = jax.eval_shape(partial(_act, agent), key, online, world, walkers, 0)[1]
+    buffer = jax.tree.map(lambda own: jnp.zeros((size.stretches, *own.shape), own.dtype), stretch)
+    return Progress(jnp.array(0), online, online, _optimiser(agent).init(online), walkers, buffer)
 
-    def step(state: tuple[Array, Array], luck: Array) -> tuple[tuple[Array, Array], Array]:
-        cell, over = state
-        action = choose(
-            agent.test_preferences(parameters, worlds, world, cell, goal), luck, epsilon
-        )
-        cell = jnp.where(over, cell, worlds.move(world, cell, action))
-        return (cell, worlds.pickup(world, cell) >= 0), jnp.where(over, -1, cell)
 
-    luck = jax.random.uniform(key, (agent.schedule.limit, len(cell)))
-    (last, _), visited = jax.lax.scan(step, (cell, jnp.zeros(len(cell), bool)), luck)
-    return jnp.vstack([cell, visited]), worlds.pickup(world, last) == goal
+@partial(jax.jit, static_argnames="agent", donate_argnames="progress")
+def advance(agent: Agent, key: Array, world: World, progress: Progress, until: int) -> Progress:
+    return jax.lax.while_loop(
+        lambda now: now.count < until, partial(_update, agent, key, world), progress
+    )
+
+
+def _optimiser(agent: Agent) -> optax.GradientTransformation:
+    size = agent.training
+    rate = optax.linear_schedule(size.learning_rate, size.final_learning_rate, size.updates)
+    # Decay fades the codes of inputs that have left the buffer, whose old values mislead rollouts.
+    adam = optax.adamw(rate, eps=1e-5, weight_decay=size.weight_decay)
+    return optax.chain(optax.clip_by_global_norm(LARGEST_GRADIENT), adam)
+
+
+def _act(
+    agent: Agent, key: Array, online: Parameters, world: World, walkers: Walkers, count: Array
+) -> tuple[Walkers, Buffer]:
+    recipe, size = agent.recipe, agent.training
+    epsilon = jnp.geomspace(*recipe.epsilon, size.lanes)
+    if recipe.annealing:
+        epsilon += (1 - epsilon) * jnp.maximum(0, 1 - count / (recipe.annealing * size.updates))
+    after, steps = agent.walk(key, online, world, walkers, size.interval, epsilon, restart=True)
+    return after, Buffer(walkers, jax.tree.map(lambda own: own.swapaxes(0, 1), steps))
+
+
+def _update(agent: Agent, key: Array, world: World, now: Progress) -> Progress:
+    size, count = agent.training, now.count + 1
+    acting, *keys = jax.random.split(jax.random.fold_in(key, count), 5)
+    walkers, new = _act(agent, acting, now.online, world, now.walkers, now.count)
+    buffer = jax.tree.map(lambda old, x: old.at[now.count % size.stretches].set(x), now.buffer, new)
+    buffer = jax.lax.optimization_barrier(buffer)  # or XLA reads from a copy of the whole ring
+
+    stretches, lane = _draw(agent, keys[0], count, size.batch, size.span)
+    steps = jax.tree.map(
+        lambda own: own[stretches, lane].swapaxes(1, 2).reshape(-1, size.batch, *own.shape[3:]),
+        buffer.steps,
+    )
+    memory = jax.tree.map(lambda own: own[stretches[0], lane], buffer.origins.memory)
+    experiences = [lessons.replayed(agent, keys[1], world, memory, steps)]
+    if agent.method.simulates:
+        (stretch,), lane = _draw(agent, keys[2], count, size.origins, 1)
+        origins = jax.tree.map(lambda own: own[stretch, lane], buffer.origins)
+        experiences.append(lessons.imagined(agent, keys[3], now.online, world, origins))
+
+    def total(online: Parameters) -> Array:
+        each = (lessons.losses(agent, online, now.target, world, own) for own in experiences)
+        return (count >= size.span) * jnp.array([part for own in each for part in own]).sum()
+
+    gradient = jax.grad(total)(now.online)
+    change, optimiser = _optimiser(agent).update(gradient, now.optimiser, now.online)
+    online = optax.apply_updates(now.online, change)
+    target = optax.periodic_update(online, now.target, count, size.refresh)
+    return Progress(count, online, target, optimiser, walkers, buffer)
+
+
+def _draw(agent: Agent, key: Array, stored: Array, count: int, span: int) -> tuple[Array, Array]:
+    """Span x count successive stretches among those still held, and a lane for each."""
+    size, (when, which) = agent.training, jax.random.split(key)
+    oldest = jnp.maximum(0, stored - size.stretches)
+    first = jax.random.randint(when, (count,), oldest, stored - span + 1)
+    lane = jax.random.randint(which, (count,), 0, size.lanes)
+    return (first + jnp.arange(span)[:, None]) % size.stretches, lane

@@ -34,6 +34,7 @@ class Job:
             settings.stem,
         )  # the item is often a participant
         self.layout, self.threads = Layout(settings.parents[3].resolve()), threads
+        self.digest = "".join(content["digests"].values())  # of all that the results depend on
         self._values = content["config"] | content["files"] | content["incidental"]
 
     @cached_property
@@ -54,13 +55,18 @@ class Job:
         """A folder of the job's own, which is removed when it ends."""
         return self.layout.settings(self.stage, self.item).with_suffix(".scratch")
 
+    @property
+    def checkpoint(self) -> Path:
+        """A file of the job's own, which outlives a failure."""
+        return self.layout.settings(self.stage, self.item).with_suffix(".checkpoint")
+
     @cached_property
     def ledger(self) -> Ledger:
         return Ledger(self.layout, self.stage, self.item)
 
     def enter(self, draft: Path, path: Path) -> None:
         """Claim a file that is about to be written. Time series outlive a job that remakes them."""
-        if not path.is_relative_to(self.scratch):
+        if not path.is_relative_to(self.layout.stages):
             is_series = path.parent == self.files.store.folder and self.stage != PREPROCESS
             ledger = Ledger(self.layout, PREPROCESS, self.item) if is_series else self.ledger
             ledger.require_ours([path])

@@ -94,13 +94,13 @@ class Agent:
         restart: bool = False,
     ) -> tuple[Walkers, Steps]:
         """Epsilon-greedy steps. A walker whose episode ends begins anew, or is no longer alive."""
-        apply, count = partial(self.network.apply, parameters), len(walkers.goal)
+        perceive: Callable = partial(self.network.apply, parameters, method="signal")
         choosing, guessing, moving, beginning = jax.random.split(key, 4)
 
         def step(now: Walkers, chance: tuple) -> tuple[Walkers, Steps]:
             explores, guess, luck, drawn = chance
             seen, nearby = jax.vmap(world.observe)(now.state)
-            memory, signal = apply(now.memory, seen, method="signal")
+            memory, signal = perceive(now.memory, seen)
             worth = (
                 policy(signal, now) if policy else self.preferences(parameters, signal, now.goal)
             )
@@ -117,7 +117,7 @@ class Agent:
                 )
             return then, Steps(seen, nearby, now.goal, action, *outcome[1:], ended, now.alive)
 
-        shape = length, count
+        shape = length, len(walkers.goal)
         chances = (
             jax.random.uniform(choosing, shape) < epsilon,
             jax.random.randint(guessing, shape, 0, world.n_actions),

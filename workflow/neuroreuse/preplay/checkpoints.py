@@ -26,7 +26,7 @@ class Checkpoint:
         """Go on from the checkpoint, if there is one, to the same numbers as without a break."""
         size, progress = agent.training, self._restored(begin(agent, key, world))
         saved = time.monotonic()
-        while (count := int(progress.count)) < size.updates:
+        while (count := int(progress.updates)) < size.updates:
             until, started = min(count + ROUND, size.updates), time.monotonic()
             progress = jax.block_until_ready(advance(agent, key, world, progress, until))
             if (now := time.monotonic()) - saved > 60 * self.minutes or until == size.updates:
@@ -48,8 +48,7 @@ class Checkpoint:
             leaves, structure = jax.tree.flatten(fresh)
             for leaf in leaves:  # a GPU may not hold the buffer twice
                 leaf.delete()
-            progress = structure.unflatten(
-                jnp.array(stored[f"arr_{i}"]) for i in range(len(leaves))
-            )
-        print(f"Resumed from update {progress.count}.", flush=True)
+            arrays = [jnp.array(stored[f"arr_{i}"]) for i in range(len(leaves))]
+        progress = jax.tree.unflatten(structure, arrays)
+        print(f"Resumed from update {progress.updates}.", flush=True)
         return progress

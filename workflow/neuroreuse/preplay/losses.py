@@ -37,7 +37,7 @@ def lambda_returns(
     return jax.lax.scan(step, jnp.zeros_like(bootstrap[0]), steps, reverse=True)[1]
 
 
-def loss(values: Array, actions: Array, targets: Array, weights: Array, alpha: Array) -> Array:
+def loss(values: Array, actions: Array, targets: Array, weights: Array, alpha: float) -> Array:
     """The weighted sum of half the squared errors, and of ``alpha`` times the conservative term.
 
     That term lowers the value of actions that the data did not take, which nothing else corrects.

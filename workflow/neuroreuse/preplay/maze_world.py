@@ -65,12 +65,13 @@ def maze_world(mazes: Sequence[Maze], lenient: bool) -> MazeWorld:
     tasks = [(i, goal) for i, own in enumerate(mazes) for goal in own.trained]
     routes = [i * CELLS + np.array(mazes[i].route(mazes[i].start, g)[:-1]) for i, g in tasks]
     along = np.r_[np.zeros(STARTS), np.arange(STARTS) / STARTS]
-    arrays = (
-        np.where(floor[ahead], ahead, place),
-        objects[maze[:, 0]] == cell,
-        apart(objects[maze[:, 0]], cell) <= NEARBY,
-        np.array([np.isin(range(MazeWorld.n_goals), own.trained) for own in mazes])[maze[:, 0]],
-        np.array([goal for _, goal in tasks]),
-        np.array([route[(along * len(route)).astype(int)] for route in routes]),
+    trained = np.array([np.isin(range(MazeWorld.n_goals), own.trained) for own in mazes])
+    return MazeWorld(
+        onward=jnp.asarray(np.where(floor[ahead], ahead, place)),
+        objects=jnp.asarray(objects[maze[:, 0]] == cell),
+        near=jnp.asarray(apart(objects[maze[:, 0]], cell) <= NEARBY),
+        pursued=jnp.asarray(trained[maze[:, 0]]),
+        goals=jnp.asarray(np.array(tasks)[:, 1]),
+        starts=jnp.asarray([route[(along * len(route)).astype(int)] for route in routes]),
+        lenient=lenient,
     )
-    return MazeWorld(*map(jnp.asarray, arrays), lenient)

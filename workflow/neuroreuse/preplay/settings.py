@@ -10,7 +10,8 @@ from neuroreuse.preplay.methods import IN_CRAFTAX, LEARNERS, RANDOM
 
 Main = Literal["preplay", "uvf", "usfa", "her", "dyna"]
 Ablation = Literal["no_simulation", "no_cutting", "no_all_goals", "no_conservative"]
-Learner, Planner = Literal[Main, Ablation], Literal["bfs", "dfs"]
+Learner = Literal[Main, Ablation]
+Planner = Literal["bfs", "dfs"]
 MazeName = Literal[
     "two_paths", "shortcut", "start", "juncture_near", "juncture_near_unknown", "juncture_far"
 ]

@@ -24,9 +24,9 @@ class Buffer(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """All that training goes on from. Chance depends only on the key and the count."""
+    """All that training goes on from. Chance depends only on the key and on ``updates``."""
 
-    count: Array
+    updates: Array
     online: Parameters
     target: Parameters
     optimiser: optax.OptState
@@ -53,7 +53,7 @@ def begin(agent: Agent, key: Array, world: World) -> Progress:
 @partial(jax.jit, static_argnames="agent", donate_argnames="progress")
 def advance(agent: Agent, key: Array, world: World, progress: Progress, until: int) -> Progress:
     return jax.lax.while_loop(
-        lambda now: now.count < until, partial(_update, agent, key, world), progress
+        lambda now: now.updates < until, partial(_update, agent, key, world), progress
     )
 
 
@@ -77,10 +77,12 @@ def _act(
 
 
 def _update(agent: Agent, key: Array, world: World, now: Progress) -> Progress:
-    size, count = agent.training, now.count + 1
+    size, count = agent.training, now.updates + 1
     acting, *keys = jax.random.split(jax.random.fold_in(key, count), 5)
-    walkers, new = _act(agent, acting, now.online, world, now.walkers, now.count)
-    buffer = jax.tree.map(lambda old, x: old.at[now.count % size.stretches].set(x), now.buffer, new)
+    walkers, new = _act(agent, acting, now.online, world, now.walkers, now.updates)
+    buffer = jax.tree.map(
+        lambda old, x: old.at[now.updates % size.stretches].set(x), now.buffer, new
+    )
     buffer = jax.lax.optimization_barrier(buffer)  # or XLA reads from a copy of the whole ring
 
     stretches, lane = _draw(agent, keys[0], count, size.batch, size.span)

@@ -63,9 +63,9 @@ def test_a_small_run_of_the_target_gives_the_same_numbers_after_a_kill(tmp_path)
     assert subjects.query("data == 'human'").reuse.tolist() == [1]
     assert dict(zip(worlds.method, worlds.steps, strict=True)) == {"preplay": 9600, "random": 0}
     with offline_page(tmp_path / "out/preplay/report.html") as page:
-        assert page.inner_text(".section p").endswith("100% for bfs.")
+        assert page.inner_text(".section p").endswith("usfa (0% in training), 100% for bfs.")
         unfold(page)
-        assert page.locator("figure svg").count() == 6
+        assert page.locator("figure svg").count() == 5  # routes, two scatters, starts, Craftax
 
     (tmp_path / "out/preplay/parts/worlds-preplay-1-2.tsv.gz").unlink()
     checkpoint = tmp_path / "out/code/stages/world_trials/preplay-1-2.checkpoint"

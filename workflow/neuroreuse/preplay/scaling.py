@@ -46,7 +46,8 @@ def _scaling(data: pd.DataFrame) -> Figure:
     sizes = sorted(data.worlds.unique().tolist())
     scale = {"type": "log", "base": 2, "domain": [sizes[0] / 1.5, sizes[-1] * 1.5], "nice": False}
     x = number("worlds", "Training worlds") | {"scale": scale, "axis": {"values": sizes}}
-    tint, y = colour("method", COLOURS, data.method), number("reward", "Reward in an episode")
+    tint = colour("method", COLOURS, data.method)
+    y = number("reward", "Reward in an episode", zero=True)
     tooltip = hover(data, "method", "worlds", "reward")
     layers = (
         layer(
@@ -58,7 +59,8 @@ def _scaling(data: pd.DataFrame) -> Figure:
     return Figure(
         "scaling",
         "From some worlds to new ones",
-        "Mean over seeds, with one standard error either side. The dashed line is a random agent.",
+        "Mean over seeds, with one standard error either side. The dashed line is a random agent in"
+        " unseen worlds.",
         data,
         panel(*layers, width=260, height=200),
         facet="tested",

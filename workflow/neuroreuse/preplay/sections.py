@@ -1,6 +1,7 @@
 """The Preplay report."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -57,7 +58,8 @@ def maze_sections(
         (subjects.method.str.startswith("no_") | (subjects.method == "preplay"))
         & subjects.maze.isin(MAIN_MAZES)
     ]
-    both = pd.concat([main, published.RATES[published.RATES.method == published.PEOPLE]])
+    people = published.RATES[published.RATES.method == published.PEOPLE]
+    both = pd.concat([main, people[people.maze.isin(main.maze)]])
     figures = [
         _scatter(
             "transfer",
@@ -79,13 +81,11 @@ def maze_sections(
     text = (
         "Models are small recurrent networks that learn in mazes of our own, a new set for each"
         " seed. Published values are from other mazes, and from larger networks or people. Failed"
-        " test episodes count towards reuse, so read it beside `cells`: a model that stays at the"
-        " start has an overlap of 1."
+        " test episodes count towards reuse, so read it beside the number of cells visited: a model"
+        " that stays at the start has an overlap of 1."
     )
     found = [
-        f"In {maze}, success on test trials is "
-        + ", ".join(f"{row.success:.0f}% for {row.method}" for row in own.itertuples())
-        + "."
+        f"In {maze}, success on test trials is {', '.join(map(_success, own.itertuples()))}."
         for maze, own in rates[~rates.method.str.startswith("no_")].groupby("maze", sort=False)
     ]
     return [
@@ -108,6 +108,12 @@ def maze_sections(
         ),
         Section("Ablations", figures=list(_ablations(ablated))),
     ]
+
+
+def _success(row: Any) -> str:
+    """To fail a test says nothing of transfer if training failed too."""
+    untrained = f" ({row.train_success:.0f}% in training)" * (row.train_success < 100)
+    return f"{row.success:.0f}% for {row.method}{untrained}"
 
 
 def _routes(trials: pd.DataFrame, mazes: Mapping[str, Maze]) -> Iterator[Figure]:

@@ -120,6 +120,20 @@ def test_only_preplay_imagines_a_goal_that_is_nearby(name, goals):
     assert total == pytest.approx(agent.recipe.simulation_weight)
 
 
+def test_a_gpu_finds_the_same_gradient_without_a_scatter(monkeypatch):
+    agent, goals = make_agent("uvf"), jnp.array([A, C, A])
+    own, signal = make_parameters(agent), jax.random.normal(KEY, (3, SMALL.width + SMALL.memory))
+
+    def on(backend):
+        monkeypatch.setattr(jax, "default_backend", lambda: backend)
+        gradient = jax.jit(jax.grad(lambda own: agent.values(own, signal, goals).std()))
+        return gradient(own), "scatter" in gradient.lower(own).as_text()
+
+    (expected, scatters), (found, still) = on("cpu"), on("gpu")
+    assert (scatters, still) == (True, False)
+    jax.tree.map(partial(np.testing.assert_allclose, atol=1e-6), found, expected)
+
+
 def test_a_step_at_the_limit_teaches_nothing_and_a_pickup_teaches_its_reward():
     agent, blank = make_agent("uvf"), (jnp.zeros((1, SMALL.memory)),) * 2
     own, steps = make_parameters(agent), make_steps([A] * 4, [-1, -1, A, -1], [0, 1, 1, 0])

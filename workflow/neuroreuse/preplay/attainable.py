@@ -53,6 +53,7 @@ def attainable(state: EnvState, in_view: Array) -> Array:
         "fire_bow": (has.bow >= 1) & (has.arrows >= 1),
         "wake_up": state.is_sleeping,
     }
-    numbers = np.array([Achievement[name.upper()].value for name in able])
-    flags = jnp.zeros(len(Achievement), bool).at[numbers].set(jnp.array(list(able.values())))
-    return flags.at[MOBS].max(in_view[FIRST_MOB : FIRST_MOB + len(MOBS)]) & ~state.achievements
+    numbers = np.append([Achievement[name.upper()].value for name in able], MOBS)
+    flags = jnp.append(jnp.array(list(able.values())), in_view[FIRST_MOB : FIRST_MOB + len(MOBS)])
+    own = np.equal.outer(range(len(Achievement)), numbers)
+    return (own & flags).any(axis=1) & ~state.achievements

@@ -54,12 +54,18 @@ class Network(linen.Module):
     def values(self, signal: Array, goal: Array) -> Array:
         """Actions x features."""
         first, *others = self.layers
-        signal = jax.nn.leaky_relu(first(signal) + self.goals(goal))
+        signal = jax.nn.leaky_relu(first(signal) + self._embed(goal))
         for layer in others:
             signal = jax.nn.leaky_relu(layer(signal))
         output = self.last(signal).reshape(*signal.shape[:-1], -1, self.n_features)
         value, advantages = output[..., :1, :], output[..., 1:, :]
         return value + advantages - advantages.mean(axis=-2, keepdims=True)
+
+    def _embed(self, goal: Array) -> Array:
+        if jax.default_backend() == "cpu":
+            return self.goals(goal)
+        # To be reproducible, a GPU would add up a lookup's gradient one row at a time.
+        return jax.nn.one_hot(goal, self.n_goals) @ self.goals.embedding
 
     def _encode(self, seen: Array) -> Array:
         if jnp.issubdtype(seen.dtype, jnp.integer):

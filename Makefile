@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint .ci/constraints.txt
 
@@ -27,12 +27,13 @@ bench: .venv/dev  ## Time neuroreuse beside scikit-learn and nilearn
 install: .venv/installed
 
 .venv/installed: pyproject.toml .ci/constraints.txt
-	$(PYTHON) -c 'import sys; sys.exit("neuroreuse needs Python 3.11 or later: make PYTHON=..." if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -c 'import sys; sys.exit("neuroreuse needs Python 3.14 or later: make PYTHON=..." if sys.version_info < (3, 14) else 0)'
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(PIP) --editable .
 	$(BIN)/python -m compileall -q workflow/neuroreuse
 	touch $@
 
 .venv/dev: .venv/installed
-	$(PIP) --editable '.[dev,preplay]'
+	$(PIP) uv
+	$(BIN)/uv pip install --python .venv --quiet --compile-bytecode --constraint .ci/constraints.txt --editable '.[dev,preplay]'
 	touch $@

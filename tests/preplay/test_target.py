@@ -44,7 +44,7 @@ def test_only_learners_need_jax(study, monkeypatch):
     monkeypatch.setattr(preplay, "find_spec", lambda name: None)
     planners = {"mazes": {"methods": "bfs"}, "worlds": {"methods": []}}
     preplay.check(checked_plan(study.config, preplay=planners).config)
-    with pytest.raises(InputError, match=r"pip install '\.\[preplay\]'"):
+    with pytest.raises(InputError, match=r"uv pip install '\.\[preplay\]'"):
         preplay.check(checked_plan(study.config).config)
 
 

@@ -43,7 +43,7 @@ class Ledger:
                 draft.write_bytes(text.encode())
                 self.enter(draft, path)
 
-    def require_ours(self, paths: Iterable[Path], others: Iterable["Ledger"] = ()) -> None:
+    def require_ours(self, paths: Iterable[Path], others: Iterable[Ledger] = ()) -> None:
         """Refuse to go on if writing these paths would destroy a file that no ledger has."""
         taken = [p for p in paths if (p.exists() or p.is_symlink()) and not self._wrote(p)]
         for other in others if taken else ():

@@ -38,7 +38,7 @@ def analysis(name: str, part: str = "") -> ModuleType:
 
 
 @cache
-def study(name: str | None) -> "Study":
+def study(name: str | None) -> Study:
     """A built-in study or, for None, one that adds nothing."""
     return import_module(f"neuroreuse.{STUDIES[name]}.study" if name else "neuroreuse.study").STUDY
 

@@ -67,7 +67,7 @@ class Study:
         """Tables to show beside the answer, and notes to go under it."""
         return {}, ()
 
-    def sections(self, results: "Results") -> "list[ReportSection]":
+    def sections(self, results: Results) -> list[ReportSection]:
         return []
 
 

@@ -1,7 +1,7 @@
 """The kinds of value that config keys take."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -15,8 +15,6 @@ from pydantic import (
 )
 
 from neuroreuse.errors import suggest
-
-T = TypeVar("T")
 
 
 class Section(BaseModel):
@@ -53,7 +51,7 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _distinct(values: list[T]) -> list[T]:
+def _distinct[T](values: list[T]) -> list[T]:
     return [value for i, value in enumerate(values) if value not in values[:i]]
 
 
@@ -93,8 +91,8 @@ def or_word(choices: str) -> WrapValidator:
     return WrapValidator(validate)
 
 
-Listed = Annotated[list[T], BeforeValidator(_listed)]
-OneOrMore = Annotated[list[T], BeforeValidator(_listed), AfterValidator(_distinct)]
+type Listed[T] = Annotated[list[T], BeforeValidator(_listed)]
+type OneOrMore[T] = Annotated[list[T], BeforeValidator(_listed), AfterValidator(_distinct)]
 Name = Annotated[str, AfterValidator(_file_safe)]
 Column = Annotated[str, AfterValidator(column_name)]
 Seconds = Annotated[float, Field(ge=-300, le=300)]

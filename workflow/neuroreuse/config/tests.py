@@ -87,7 +87,7 @@ class Tests(Section):
         entries = (e for _, e in self.entries() if e.slope and readout in e.readouts)
         return sorted({name for e in entries for name in (str(e.slope), *e.covariates)})
 
-    def of_slopes(self) -> "Tests":
+    def of_slopes(self) -> Tests:
         """No more than ``measures`` needs, so that other tests can change freely."""
         return Tests(families={"": [
             Contrasts(readout=name, contrasts=[], slope=column)

@@ -2,20 +2,21 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from neuroreuse.errors import InputError
 
-Model = TypeVar("Model", bound=BaseModel)
 Place = tuple[str, ...]
 ROUNDS = 6
 # What stands for a wrong value that its section cannot do without.
 STAND_INS = {"window": [-300, 300], "lag": 0, "fwhm": 0, "task": "task", "label": "label"}
 
 
-def validated(model: type[Model], settings: Mapping[str, Any], source: object) -> Model:
+def validated[Model: BaseModel](
+    model: type[Model], settings: Mapping[str, Any], source: object
+) -> Model:
     """A section is checked only once its keys are sound, so each fault is set aside in turn."""
     try:
         return model.model_validate(settings)

@@ -127,7 +127,7 @@ def _matching(table: Table, pattern: str) -> list[str]:
 def _filled(table: Table, name: str, key: str = "confounds") -> np.ndarray:
     """A derivative has no first value; as in nilearn, it takes the second."""
     values = table.numbers(name)
-    if (gaps := np.flatnonzero(np.isnan(values[1:]))).size:
+    if gaps := np.flatnonzero(np.isnan(values[1:])).tolist():
         raise InputError(
             f"{table.place(name, gaps[0] + 1)}: row {gaps[0] + 2} has no value. Fill it in, or "
             f"leave the column out of `{key}`."

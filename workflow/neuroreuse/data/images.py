@@ -77,7 +77,7 @@ class Grid:
 def _ball(axes: bytes, radius: float) -> tuple[np.ndarray, np.ndarray]:
     matrix = np.frombuffer(axes).reshape(3, 3)
     reach = (radius * np.linalg.norm(np.linalg.inv(matrix), axis=1) + 1e-6).astype(int)
-    steps = np.indices(2 * reach + 1).reshape(3, -1).T - reach
+    steps = np.indices(tuple(2 * reach + 1)).reshape(3, -1).T - reach
     distances = np.linalg.norm(steps @ matrix.T, axis=1)
     return steps[distances <= radius + 1e-6], distances[distances <= radius + 1e-6]
 
@@ -86,7 +86,7 @@ def _ball(axes: bytes, radius: float) -> tuple[np.ndarray, np.ndarray]:
 def reading(path: Path) -> Iterator[None]:
     try:
         yield
-    except (FileNotFoundError, PermissionError):
+    except FileNotFoundError, PermissionError:
         raise InputError(
             f"{path}: this image cannot be opened. Check its path and permissions."
         ) from None

@@ -27,7 +27,7 @@ class Space:
         return cls(grid, np.ravel_multi_index(np.nonzero(mask), mask.shape, order="F"))
 
     @classmethod
-    def union(cls, spaces: Iterable["Space"]) -> Self:
+    def union(cls, spaces: Iterable[Space]) -> Self:
         spaces = list(spaces)
         counts = np.bincount(np.concatenate([s.voxels for s in spaces]))
         return cls(spaces[0].grid, np.flatnonzero(counts > 0))
@@ -35,13 +35,13 @@ class Space:
     def __len__(self) -> int:
         return len(self.voxels)
 
-    def __getitem__(self, features: np.ndarray) -> "Space":
+    def __getitem__(self, features: np.ndarray) -> Space:
         return Space(self.grid, self.voxels[features])
 
-    def matches(self, other: "Space") -> bool:
+    def matches(self, other: Space) -> bool:
         return self.grid.matches(other.grid) and np.array_equal(self.voxels, other.voxels)
 
-    def within(self, union: "Space") -> np.ndarray:
+    def within(self, union: Space) -> np.ndarray:
         """The column that each feature has in a union that holds it."""
         return np.searchsorted(union.voxels, self.voxels)
 
@@ -72,7 +72,7 @@ class Space:
 
         return list(halved(np.arange(len(self))))
 
-    def blurred_from(self, fwhm: float) -> tuple["Space", list[sparse.csr_array]]:
+    def blurred_from(self, fwhm: float) -> tuple[Space, list[sparse.csr_array]]:
         """The features that smoothing brings into these, and the matrices that do so, in turn.
 
         Kernels are cut at 4 sigma. In a volume this is nilearn's ``smooth_img``, an axis at a time.

@@ -179,7 +179,7 @@ def to_numbers(cells: Sequence[str], place: Callable[[int], str]) -> np.ndarray:
             values[row] = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
         except ValueError:
             values[row] = np.inf
-    if (bad := np.flatnonzero(np.isinf(values))).size:
+    if bad := np.flatnonzero(np.isinf(values)).tolist():
         raise InputError(
             f"{place(bad[0])}: '{cells[bad[0]]}' is not a number. Write a number or n/a."
         )

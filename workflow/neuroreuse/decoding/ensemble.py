@@ -125,7 +125,9 @@ class Trials:
             means = np.array([fold.mean(axis=0) for fold in folds])
             start = np.repeat(fits.solve(labels, means), sizes, axis=0)
         solved = fits.solve(labels, np.vstack(distinct), start)
-        return list(map(fits.ensemble, np.split(solved, np.cumsum(sizes)[:-1]), shares))
+        return list(
+            map(fits.ensemble, np.split(solved, np.cumsum(sizes)[:-1]), shares, strict=True)
+        )
 
 
 class Regressions:

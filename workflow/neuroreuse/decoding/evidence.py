@@ -56,7 +56,7 @@ def apply(
             if others:
                 runs = [run for run in fold.timelines if rows.start <= run.first_row < rows.stop]
                 parts = np.split(volumes, [run.first_row - rows.start for run in runs[1:]])
-                mean = np.vstack([others(own) for own in map(rescaled, runs, parts)])
+                mean = np.vstack([others(own) for own in map(rescaled, runs, parts, strict=True)])
                 values[2, rows] = np.where(np.isnan(mean), values[1, rows], mean)
         for run in fold.timelines:
             values[:, run.rows][:, ~run.kept] = np.nan

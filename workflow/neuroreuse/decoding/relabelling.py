@@ -42,7 +42,7 @@ class Relabellings:
             self.masks = [
                 np.vstack([balanced_subsamples(y, fold.trials, 1, rng, size) for y in self.labels])
                 for fold in samples.folds
-                for size in [np.bincount(samples.labels[fold.trials]).min()]
+                for size in [int(np.bincount(samples.labels[fold.trials]).min())]
             ]
 
     def decisions(self, signals: Signals, n_rows: int, at_once: int) -> Iterator[np.ndarray]:

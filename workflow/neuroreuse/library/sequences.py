@@ -27,7 +27,7 @@ def sequenceness(
         trials, volumes, classes = values.shape
         orders = np.broadcast_to(orders, (trials, orders.shape[-1]))
         steps = np.broadcast_to(np.asarray(step, float), trials)
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         raise InputError(
             "sequenceness: give probabilities as trials x volumes x classes, order as trials x"
             " positions, and one step or one a trial."

@@ -1,6 +1,8 @@
 """Every problem with a plan's inputs, from headers and tables alone."""
 
+import multiprocessing
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
@@ -126,7 +128,9 @@ def _each(work: Callable[..., Any], plan: Plan, inputs: dict, problems: Problems
         outcomes = [work(*task) for task in tasks]
     else:
         cores = min(8, os.cpu_count() or 1)
-        with ProcessPoolExecutor(cores, initializer=threadpool_limits, initargs=(1,)) as pool:
+        # Where it is safe, a fork spares each process the seconds that its imports take.
+        start = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
+        with ProcessPoolExecutor(cores, start, threadpool_limits, (1,)) as pool:
             outcomes = list(pool.map(work, *zip(*tasks, strict=True)))
     for _, faults in outcomes:
         problems.messages |= faults.messages

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import BaseModel
 
@@ -26,8 +25,6 @@ from neuroreuse.data.runs import Inputs
 from neuroreuse.errors import Problems
 from neuroreuse.files import read_json
 from neuroreuse.layout import SIMULATOR, Layout
-
-Found = TypeVar("Found")
 
 
 class Plan:
@@ -167,7 +164,7 @@ def paths_in(value: object) -> Iterator[Path]:
         yield from (path for item in value for path in paths_in(item))
 
 
-def _present(found: Found) -> Found:
+def _present[Found](found: Found) -> Found:
     problems = Problems()
     for path in paths_in(found):
         try:

@@ -15,6 +15,6 @@ def check(config: Any) -> None:
     needed = ["jax", "optax", "flax"] if set(LEARNERS) & {*mazes.methods, *worlds.methods} else []
     if not all(map(find_spec, needed + ["craftax"] * bool(worlds.methods))):
         raise InputError(
-            "The preplay target needs JAX and Craftax. In the checkout, run: pip install"
-            " '.[preplay]'"
+            "The preplay target needs JAX and Craftax. In the checkout, run: pip install uv && uv"
+            " pip install '.[preplay]'"
         )

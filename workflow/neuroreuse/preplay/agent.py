@@ -51,7 +51,7 @@ class Agent:
     network: Network
 
     @classmethod
-    def of(cls, name: str, recipe: Recipe, training: Training, world: World) -> "Agent":
+    def of(cls, name: str, recipe: Recipe, training: Training, world: World) -> Agent:
         method = LEARNERS[name]
         training = training.model_copy(update={"updates": training.updates_of(name)})
         n_features = world.n_goals if method.successor else 1

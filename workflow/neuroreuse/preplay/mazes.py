@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array, csgraph
@@ -33,7 +33,7 @@ class Probe(NamedTuple):
 
 class Trial(NamedTuple):
     phase: str
-    maze: "Maze"
+    maze: Maze
     probe: Probe
 
 
@@ -46,7 +46,7 @@ class Maze:
     probes: tuple[Probe, ...]
     opened: tuple[int, ...] = ()  # walls that are gone at test
 
-    def at_test(self) -> "Maze":
+    def at_test(self) -> Maze:
         floor = self.floor.copy()
         floor[list(self.opened)] = True
         return replace(self, floor=floor, opened=())
@@ -83,7 +83,7 @@ class Distances:
         return path
 
 
-def apart(a: np.ndarray | int, b: np.ndarray | int) -> np.ndarray:
+def apart(a: np.ndarray | int, b: np.ndarray | int) -> Any:
     """The distance between cells through walls, with a diagonal counting as one."""
     return np.maximum(np.abs(a // WIDTH - b // WIDTH), np.abs(a % WIDTH - b % WIDTH))
 
@@ -124,7 +124,7 @@ def _corridors(rng: np.random.Generator) -> np.ndarray:
     return np.array(floor)
 
 
-def _about(length: np.ndarray | float, published: float) -> np.ndarray:
+def _about(length: np.ndarray | float, published: float) -> Any:
     return np.abs(length - published) <= SLACK * published
 
 
@@ -132,8 +132,9 @@ def _triples(
     tree: Distances, to_a: float, off_route: tuple[int, int], rng: np.random.Generator
 ) -> np.ndarray:
     """Rows of (start, A, B): the route to A has about this length, and B lies so far off it."""
-    a, b = np.array(list(product(tree.dead_ends, repeat=2))).T
-    a, b = (ends[(a != b) & (apart(a, b) <= NEARBY) & (tree.steps[a, b] <= 20)] for ends in (a, b))
+    a, b = np.meshgrid(tree.dead_ends, tree.dead_ends, indexing="ij")
+    paired = (a != b) & (apart(a, b) <= NEARBY) & (tree.steps[a, b] <= 20)
+    a, b = a[paired], b[paired]
     length, to_b = tree.steps[np.ix_(tree.cells, a)], tree.steps[np.ix_(tree.cells, b)]
     off = (to_b + tree.steps[a, b] - length) / 2
     start, pair = np.nonzero(_about(length, to_a) & (off >= off_route[0]) & (off <= off_route[1]))
@@ -143,7 +144,7 @@ def _triples(
 def _with_c_and_d(tree: Distances, maze: Maze, *taken: int) -> Iterator[Maze]:
     if not _seen_only_close(tree, tree.path(maze.start, maze.objects[A]), maze.objects[B]):
         return
-    ends = [end for end in tree.dead_ends if end not in (maze.start, *maze.objects, *taken)]
+    ends = np.setdiff1d(tree.dead_ends, [maze.start, *maze.objects, *taken]).tolist()
     for c, d in product(ends, repeat=2):
         if (
             0 < apart(c, d) <= NEARBY
@@ -152,7 +153,7 @@ def _with_c_and_d(tree: Distances, maze: Maze, *taken: int) -> Iterator[Maze]:
         ):
             routes = [*tree.path(maze.start, maze.objects[A]), *tree.path(maze.start, c)]
             if all(_seen_only_close(tree, routes, own) for own in (maze.objects[B], d)):
-                yield replace(maze, objects=(*maze.objects, int(c), int(d)))
+                yield replace(maze, objects=(*maze.objects, c, d))
 
 
 def _seen_only_close(tree: Distances, route: list[int], cell: int) -> bool:
@@ -169,7 +170,7 @@ def _with_a_loop(
     start, a, b = _triples(tree, to_a, (4, 4), rng).T
     steps = tree.steps
     for door in rng.permutation(np.flatnonzero(~tree.floor[WIDTH + 1 : -WIDTH - 1]) + WIDTH + 1):
-        sides = [door + move for move in MOVES if tree.floor[door + move]]
+        sides = [int(door + move) for move in MOVES if tree.floor[door + move]]
         if len(sides) != 2 or steps[sides[0], sides[1]] < 0.7 * (old + new):
             continue
         via_b, via_a = (
@@ -216,7 +217,7 @@ def _juncture(
     ends, steps = tree.dead_ends, tree.steps
     starts, goals = np.nonzero((steps[:, ends] >= 18) & (steps[:, ends] <= 21))
     for i in rng.permutation(len(starts))[:100]:
-        route = np.array(tree.path(starts[i], ends[goals[i]]))
+        route = np.array(tree.path(int(starts[i]), int(ends[goals[i]])))
         off_route = steps[:, route].min(axis=1)
         seen = apart(ends[:, None], route).min(axis=1) <= NEARBY
         forks = route[steps[np.ix_(ends, route)].argmin(axis=1)]

@@ -51,7 +51,7 @@ class Training(Section):
         return self
 
     @property
-    def training(self) -> "Training":
+    def training(self) -> Training:
         """Without the keys that only choose jobs."""
         return Training(**self.model_dump(include=set(Training.model_fields)))
 

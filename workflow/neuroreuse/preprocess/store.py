@@ -51,7 +51,7 @@ class Store:
         each = self.voxels.groupby("roi", sort=False).usable
         return {str(roi): own.to_numpy(bool) for roi, own in each}
 
-    def signals(self, roi: str, fwhm: float) -> "StoredSignals":
+    def signals(self, roi: str, fwhm: float) -> StoredSignals:
         return StoredSignals(self.files.array(roi, fwhm), np.flatnonzero(self.usable(roi)))
 
     def missing(self, arrays: Iterable[Array]) -> list[Array]:
@@ -128,7 +128,7 @@ class StoredSignals:
             return stored[rows].take(self._columns, axis=1, mode="clip")
         return stored[np.ix_(rows, self._columns)]
 
-    def columns(self, chosen: np.ndarray) -> "StoredSignals":
+    def columns(self, chosen: np.ndarray) -> StoredSignals:
         return StoredSignals(self._path, self._columns[chosen])
 
 

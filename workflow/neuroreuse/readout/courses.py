@@ -39,7 +39,7 @@ class Courses:
     sequences: dict[str, list] = field(default_factory=dict)
     ranks: dict[str, dict[str, float]] = field(default_factory=dict)
 
-    def of_units(self, units: np.ndarray) -> "Courses":
+    def of_units(self, units: np.ndarray) -> Courses:
         return replace(
             self, **{name: own[units] for name in BY_UNIT if len(own := getattr(self, name))}
         )

@@ -173,7 +173,7 @@ class Estimator:
         )
         each = []
         for fold in d.showings.folds if d.shares_runs else [d.timelines]:
-            rows = np.r_[tuple(run.rows for run in fold)]
+            rows = np.concatenate([np.r_[run.rows] for run in fold])
             each.append(np.tensordot(heights[:, rows], sources[:, rows], axes=(1, 1)))
         return np.array(each).transpose(1, 3, 0, 2, 4)
 

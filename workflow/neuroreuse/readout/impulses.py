@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,6 @@ from neuroreuse.data.hrf import hrf
 from neuroreuse.data.runs import steps_within
 from neuroreuse.data.timelines import Timeline, Whereabouts
 
-Name = TypeVar("Name")
 Window = tuple[float, float]
 RESPONSE_SECONDS = 30  # how long after an event ends its response is still modelled
 # An event shared between the volumes either side of it. Moved to the nearest one, a strong response
@@ -92,7 +90,7 @@ class Impulses:
         return where.span(lasting.lag, np.nan_to_num(self.events.duration.to_numpy()))
 
 
-def distinct(sets: Mapping[Name, Impulses]) -> dict[Name, Impulses]:
+def distinct[Name](sets: Mapping[Name, Impulses]) -> dict[Name, Impulses]:
     """Without those that are empty, or the same as another."""
 
     def key(impulses: Impulses) -> tuple[bytes, ...]:

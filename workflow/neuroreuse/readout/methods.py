@@ -35,7 +35,7 @@ class Method:
     def caveat(self) -> str:
         return "Chance (dashed) is not this readout's true null" * self.biased
 
-    def in_unit(self, unit: str) -> "Method":
+    def in_unit(self, unit: str) -> Method:
         """The same, described for values in one of the units that its estimator names."""
         if unit not in OTHER_UNITS:
             return self

@@ -126,9 +126,9 @@ class Deconvolution:
         """Volumes x all that cleaning removed from any run."""
         blocks, end = [], 0
         for run in self._runs:
-            blocks.append(np.pad(run.basis, [(run.first_row - end, 0), (0, 0)]))
+            blocks.append(sparse.coo_array(np.pad(run.basis, [(run.first_row - end, 0), (0, 0)])))
             end = run.rows.stop
-        return sparse.csr_array(sparse.block_diag(blocks, "csr"))
+        return sparse.block_diag(blocks, "csr")
 
 
 def _starts(sets: Sets) -> np.ndarray:

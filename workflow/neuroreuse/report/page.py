@@ -72,7 +72,7 @@ class Section:
     def anchor(self) -> str:
         return "-".join(self.title.lower().split())
 
-    def of(self, simulated: bool, regions: Sequence[str] = ()) -> "Section":
+    def of(self, simulated: bool, regions: Sequence[str] = ()) -> Section:
         """The same, with figures marked if the data are simulated, and perhaps of some regions."""
         marked = [
             replace(

@@ -45,7 +45,7 @@ class VerdictTable:
     methods: Sequence[Method] = (DECONVOLVED, PUBLISHED)
 
     @classmethod
-    def of(cls, results: Results) -> "VerdictTable":
+    def of(cls, results: Results) -> VerdictTable:
         """The published readout is shown for its own study, and where it alone could be tested."""
         table = results["predictions"]
         tested = set(table.method[table.supported != ""])
@@ -170,7 +170,9 @@ class VerdictTable:
             )
             widths = [max(3, *map(len, column)) for column in zip(head, *body, strict=True)]
             rows = head, ["-" * width for width in widths], *body
-            return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+            return "\n".join(
+                f"| {' | '.join(map(str.ljust, row, widths, strict=True))} |" for row in rows
+            )
 
         notes = "\n".join(f"- {escape(line)}" for line in [*self.key(), *self.remarks()])
         parts = [f"**{SIMULATED}**"] * self.simulated + [

@@ -57,7 +57,7 @@ class Brain:
         earlier = {c for other in order[: order.index(decoder)] for c in self._classes[other]}
         return bool(set(self._classes[decoder]) - earlier)
 
-    def plant(self, scenario: Scenario) -> "Planted":
+    def plant(self, scenario: Scenario) -> Planted:
         drive = np.zeros_like(self._evoked) + sum(map(self._drive, scenario.causes))
         likeness = np.eye(len(self.names) + 1)
         if scenario.name == kinds.SIMILAR:
@@ -174,10 +174,8 @@ class Brain:
                 together += self._role(tested)[1].T @ self._role(other)[1]
         together = np.triu(together + together.T + 1e-6, 1)
         taken: set[int] = set()
-        for a, b in zip(
-            *np.unravel_index(np.argsort(-together, axis=None, kind="stable"), together.shape),
-            strict=True,
-        ):
+        order = np.unravel_index(np.argsort(-together, axis=None, kind="stable"), together.shape)
+        for a, b in np.transpose(order).tolist():
             if len(taken) >= len(self.names) - 1:
                 break
             if together[a, b] and not {a, b} & taken:

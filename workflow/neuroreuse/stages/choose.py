@@ -19,5 +19,5 @@ def choose(job: Job) -> None:
     tried = scores[~scores.fwhm.isin(job.get("fixed_smoothings"))].set_index(keys).index
     unused = tried.difference(chosen.set_index(keys).index).to_frame(index=False)
     for subject, own in unused.groupby("subject"):
-        arrays = map(job.layout.subject(str(subject)).store.array, own.roi, own.fwhm)
+        arrays = map(job.layout.subject(str(subject)).store.array, own.roi, own.fwhm, strict=True)
         Ledger(job.layout, PREPROCESS, str(subject)).remove(arrays)

@@ -75,7 +75,7 @@ class Job:
     def map(self, work: Callable[..., Any], *arguments: Iterable[Any]) -> list[Any]:
         """Share out independent work among the job's threads."""
         if self.threads == 1:  # where a profiler and Ctrl-C can reach it
-            return list(map(work, *arguments))
+            return list(map(work, *arguments, strict=False))
         with ThreadPoolExecutor(self.threads) as pool:
             return list(pool.map(work, *arguments))
 

@@ -42,7 +42,7 @@ def clusters(group: Group, tests: Tests, seed: int) -> pd.DataFrame:
                 cluster_test(courses.to_numpy(), tests.permutations, rng, first) if testable else []
             )
             for cells, mass, p in found:
-                caveat = BIAS[np.sign(mass)] * METHODS[measured.method].biased
+                caveat = BIAS[int(np.sign(mass))] * METHODS[measured.method].biased
                 span = {"start": courses.columns[cells][0], "end": courses.columns[cells][-1]}
                 rows.append(head | span | {"mass": mass, "p": p, "note": joined(caveat, note)})
             if not found:

@@ -47,7 +47,7 @@ class Group:
         self._readings = readings
         self._unmix(dict.fromkeys(readings, self.subjects))
 
-    def apart(self, between: Mapping[str, Sequence[str]]) -> "Group":
+    def apart(self, between: Mapping[str, Sequence[str]]) -> Group:
         """The same, with each compared group unmixed by its own decoders' confusions."""
         if not between:
             return self

@@ -39,7 +39,7 @@ STRENGTH = (
 )
 
 
-def measure(group: Group, families: Families, over_time: bool = False) -> Iterator["Measured"]:
+def measure(group: Group, families: Families, over_time: bool = False) -> Iterator[Measured]:
     levels = {name: group.levels(name) for name in group.readouts if group.methods}
     contrasts = list(list_contrasts(families, group.readouts, levels, over_time))
     apart = {str(c.entry.between): c.entry.between for c in contrasts}

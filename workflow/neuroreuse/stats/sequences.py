@@ -161,7 +161,6 @@ def _shared(ranks: list[dict[str, float]]) -> bool:
     """Whether the classes' places are not spread at random over participants."""
     names = sorted({name for own in ranks for name in own})
     table = np.array([[own.get(name, 0) for name in names] for own in ranks])
-    return (
-        bool(names)
-        and (table.sum(axis=0) ** 2).sum() >= min(FIXED, 0.9 * len(table)) * (table**2).sum()
+    return bool(
+        names and (table.sum(axis=0) ** 2).sum() >= min(FIXED, 0.9 * len(table)) * (table**2).sum()
     )

@@ -81,7 +81,7 @@ def _moments(measured: Measured) -> dict[str, Any]:
         "onset": weighed.onsets[measured.covered] if weighed else np.nan,
         "search": weighed.search if weighed else 0,
         "doubt": measured.doubts(),
-        "note": list(map(joined, own.why_not, measured.notes())),
+        "note": list(map(joined, own.why_not, measured.notes(), strict=True)),
     }
 
 
@@ -111,12 +111,12 @@ def described(tested: pd.DataFrame, tests: Tests) -> pd.DataFrame:
 
     signs = [tests.sign(*key) for key in zip(made.family, made.contrast, strict=True)]
     table["bf"] = pd.Series(
-        map(bayes_factor, made.t * signs, made.n, made["size"]), made.index, float
+        map(bayes_factor, made.t * signs, made.n, made["size"], strict=True), made.index, float
     )
     # A lone effect must pass the strictest step of its family's correction.
     strictest = tests.alpha / made.groupby(["method", "family"]).p.transform("count")
     table["detectable"] = pd.Series(
-        map(detectable_size, made.n, strictest, made["size"]), made.index, float
+        map(detectable_size, made.n, strictest, made["size"], strict=True), made.index, float
     )
     table["detectable"] *= table.sd
 

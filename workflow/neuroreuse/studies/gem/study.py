@@ -78,7 +78,7 @@ class GemCollector(Study):
 
         return {f"The paper's own table ({CITATION})": published_grid()}, RIVALS
 
-    def sections(self, results: "Results") -> "list[Section]":
+    def sections(self, results: Results) -> list[Section]:
         from neuroreuse.studies.gem.behaviour.figures import behaviour_sections
 
         return behaviour_sections(results)

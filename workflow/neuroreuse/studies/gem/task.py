@@ -58,7 +58,7 @@ class Economy:
         (remaining,) = set(range(len(ROLES))) - {more, less, best}
         return dict(zip(ROLES, (more, less, best, remaining), strict=True))
 
-    def reordered(self, gems: tuple[int, ...]) -> "Economy":
+    def reordered(self, gems: tuple[int, ...]) -> Economy:
         """The same economy with the gems in another order."""
         parts = (self.stocks, self.training_prices, self.test_prices)
         return Economy(*(tuple(reorder(vector, gems) for vector in part) for part in parts))

@@ -126,6 +126,7 @@ def _rows(game: pd.DataFrame) -> Iterator[_Row]:
         _vectors(game, "prices"),
         map(positions.get, vocabulary(game, "choice", answers, city_key)),
         zip(*(_vectors(game, name) for name in cities), strict=True),
+        strict=True,
     )
 
 

@@ -38,7 +38,7 @@ class Choices:
     on_grid: dict[Agent, np.ndarray] = field(default_factory=dict, compare=False)
 
     @classmethod
-    def of(cls, blocks: Sequence[Block]) -> "Choices":
+    def of(cls, blocks: Sequence[Block]) -> Choices:
         moments, cities, numbers = [], [], []
         for number, block in enumerate(blocks):
             memory = Memory(*np.shape(block.economy.stocks))
@@ -53,7 +53,7 @@ class Choices:
 
     def replayed(
         self, agent: Agent, parameters: dict[str, float], rng: np.random.Generator
-    ) -> "Choices":
+    ) -> Choices:
         """The same trials, as an agent would answer them."""
         chances = agent.probabilities(self.known, **parameters)
         return replace(self, cities=rng.multinomial(1, chances).argmax(axis=1))

@@ -23,13 +23,13 @@ class Knowledge:
     psi: np.ndarray  # training tasks x cities x gems, NaN but for the task's own policy
 
     @classmethod
-    def stacked(cls, moments: Iterable["Knowledge"]) -> "Knowledge":
+    def stacked(cls, moments: Iterable[Knowledge]) -> Knowledge:
         columns = zip(
             *([getattr(moment, f.name) for f in fields(cls)] for moment in moments), strict=True
         )
         return cls(*map(_stack_padded, columns))
 
-    def __getitem__(self, trials: np.ndarray) -> "Knowledge":
+    def __getitem__(self, trials: np.ndarray) -> Knowledge:
         return Knowledge(*(getattr(self, field.name)[trials] for field in fields(self)))
 
 
@@ -51,7 +51,7 @@ class Memory:
     def facing(self, prices: Vector) -> Knowledge:
         """The knowledge of one moment, without a leading axis."""
         seen = self.visits > 0
-        typical = self.stocks.sum(axis=0) / max(seen.sum(), 1)
+        typical = self.stocks.sum(axis=0) / max(int(seen.sum()), 1)
         return Knowledge(
             prices=np.array(prices, float),
             stocks=np.where(seen[:, None], self.stocks, typical),

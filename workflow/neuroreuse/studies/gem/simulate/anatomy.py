@@ -69,7 +69,7 @@ def template_segmentation() -> tuple[np.ndarray, np.ndarray]:
     left_and_right = np.array([(pair[0], pair[-1]) for pair in numbers])
 
     corner = brain.min(axis=0)
-    labels = np.zeros(brain.max(axis=0) - corner + 1, np.int16)
+    labels = np.zeros(tuple(brain.max(axis=0) - corner + 1), np.int16)
     labels[tuple((brain - corner).T)] = left_and_right[nearest, (points[:, 0] > 0).astype(int)]
     affine[:3, 3] = apply_affine(affine, corner)
     return labels, affine

@@ -37,7 +37,7 @@ class Brain:
         }
         self.planted = {name: self._core(name, members) for name in members}
         self.patterns = {
-            name: draw_patterns(len(core), members[name].sum(), rng).astype(np.float32)
+            name: draw_patterns(len(core), int(members[name].sum()), rng).astype(np.float32)
             for name, core in self.planted.items()
         }
 

@@ -38,7 +38,7 @@ class Dataset:
     root: Path
 
     @classmethod
-    def under(cls, layout: Layout) -> "Dataset":
+    def under(cls, layout: Layout) -> Dataset:
         return cls(layout.sourcedata / "simulated")
 
     @property

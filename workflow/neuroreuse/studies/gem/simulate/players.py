@@ -28,7 +28,7 @@ class Player:
     parameters: Mapping[str, float]
 
     @classmethod
-    def drawn(cls, simulation: Simulation, rng: np.random.Generator) -> "Player":
+    def drawn(cls, simulation: Simulation, rng: np.random.Generator) -> Player:
         lapse = rng.uniform(min(simulation.lapse), max(simulation.lapse))
         values = TYPICAL | {"beta": simulation.beta, "lapse": lapse}
         return cls(

@@ -22,7 +22,7 @@ lint: .venv/dev
 	$(BIN)/snakefmt --check Snakefile workflow
 
 bench: .venv/dev  ## Time neuroreuse beside scikit-learn and nilearn
-	cd tests && ../$(BIN)/python -m benchmarks $(ONLY)
+	cd tests && "$(CURDIR)/$(BIN)/python" -m benchmarks $(ONLY)
 
 install: .venv/installed
 
